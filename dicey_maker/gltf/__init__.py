@@ -1,0 +1,1 @@
+"""The glTF format: fragments, welding, assembly and containers. Nothing here knows Blender."""

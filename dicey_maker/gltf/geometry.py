@@ -1,0 +1,175 @@
+"""Turns a mesh's raw arrays into glTF primitives."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..rules.refusal import Refusal
+from .parts import Part, accessor, digest_of
+from .weld import Indices, Rows, weld
+
+
+class Layer(NamedTuple):
+    """Values that belong to the vertices, or to the face corners."""
+
+    values: Rows
+    on_vertices: bool = False
+
+
+class Layout(NamedTuple):
+    """The names of a mesh's UV maps and colour attributes, and those that render by default."""
+
+    uvs: tuple[str, ...] = ()
+    render_uv: str = ""
+    colours: tuple[str, ...] = ()
+    render_colour: str = ""
+
+    def uv_index(self, name: str) -> int | None:
+        """The set that a texture reads when it asks for `name`."""
+        name = name if name in self.uvs else self.render_uv
+        return self.uvs.index(name) if name in self.uvs else None
+
+
+class Needs(NamedTuple):
+    """What a material reads from the mesh under it."""
+
+    colour: str | None = None
+    alpha: str | None = None
+    tangent_uv: int | None = None
+    uv_sets: int = 0
+
+
+@dataclass(frozen=True)
+class MeshArrays:
+    """A mesh as Blender holds it. `slots` has a material slot for each triangle, if any is not the first."""
+
+    positions: Rows
+    corner_vertices: Indices
+    triangles: Indices
+    slots: Indices | None
+    normals: Layer
+    layout: Layout
+    uvs: tuple[Rows, ...]
+    colours: tuple[Layer, ...]
+
+    @cached_property
+    def digest(self) -> bytes:
+        layers = (self.normals, *self.colours)
+        return digest_of(
+            repr((self.layout, [layer.on_vertices for layer in layers])),
+            *(self.positions, self.corner_vertices, self.triangles, *self.uvs),
+            *(layer.values for layer in layers),
+            b"" if self.slots is None else self.slots,
+        )
+
+    def used_slots(self, slot_count: int) -> list[int]:
+        """A face whose slot does not exist takes the last, as in Blender."""
+        if self.slots is None:
+            return [0]
+        return np.bincount(self.slots.clip(0, slot_count - 1)).nonzero()[0].tolist()
+
+
+class Primitive(NamedTuple):
+    slot: int
+    attributes: dict[str, Part]
+    indices: Part
+
+
+def primitives(
+    mesh: MeshArrays, needs: tuple[Needs, ...], tangents: Mapping[int, Rows], name: str
+) -> list[Primitive]:
+    """One primitive for each material slot in use. `needs` has an entry a slot, and at least one."""
+    _check_finite(mesh, name)
+    exact = [*mesh.uvs, *(layer.values for layer in mesh.colours if not layer.on_vertices)]
+    directions = [*tangents.values(), *([] if mesh.normals.on_vertices else [mesh.normals.values])]
+    corners, welded = weld(mesh.corner_vertices, len(mesh.positions), exact, directions)
+    result = []
+    for slot, used, indices in _by_slot(mesh, len(needs), corners, welded.take(mesh.triangles)):
+        # Which corners merged depends on all the tangents, so they are part of what the arrays came from.
+        source = digest_of(mesh.digest, repr((slot, len(needs), sorted(tangents))))
+        attributes = {
+            key: accessor(values, source + f"{key}{variant}".encode(), bounded=key == "POSITION")
+            for key, variant, values in _attributes(mesh, used, needs[slot], tangents)
+        }
+        narrow = indices.astype(np.uint16) if len(used) < 0xFFFF else indices.view(np.uint32)
+        result.append(Primitive(slot, attributes, accessor(narrow.ravel(), source)))
+    return result
+
+
+def _check_finite(mesh: MeshArrays, name: str) -> None:
+    kinds = {"vertex": [mesh.positions], "UV": mesh.uvs, "colour": [layer.values for layer in mesh.colours]}
+    for kind, arrays in kinds.items():
+        if not all(np.isfinite(values).all() for values in arrays):
+            raise Refusal(f'"{name}" has a {kind} that is not a finite number. Delete or reset it in Edit Mode.')
+
+
+def _by_slot(
+    mesh: MeshArrays, slot_count: int, corners: Indices, triangles: Indices
+) -> Iterator[tuple[int, Indices, Indices]]:
+    """Each slot with the corners that stand for its vertices, and its triangles over those."""
+    if mesh.slots is None or slot_count == 1:
+        yield 0, corners, triangles
+        return
+    slots = mesh.slots.clip(0, slot_count - 1).astype(np.uint16)
+    ends = np.bincount(slots, minlength=slot_count).cumsum()
+    renumbered = np.empty(len(corners), np.int32)
+    for slot, own in enumerate(np.split(triangles.take(slots.argsort(kind="stable"), 0), ends[:-1])):
+        if len(own):
+            flat, places = own.ravel(), np.arange(own.size, dtype=np.int32)
+            renumbered[flat] = places
+            used = flat[renumbered.take(flat) == places]
+            renumbered[used] = places[: len(used)]
+            yield slot, corners.take(used), renumbered.take(own)
+
+
+def _attributes(
+    mesh: MeshArrays, corners: Indices, needs: Needs, tangents: Mapping[int, Rows]
+) -> Iterator[tuple[str, object, Rows]]:
+    """Each attribute's key, what besides the mesh decides its values, and the values."""
+    vertices = mesh.corner_vertices.take(corners)
+
+    def at(layer: Layer) -> Rows:
+        return layer.values.take(vertices if layer.on_vertices else corners, 0)
+
+    yield "POSITION", "", _y_up(mesh.positions.take(vertices, 0))
+    yield "NORMAL", "", _unit(_y_up(at(mesh.normals)), (0, 1, 0))
+    if needs.tangent_uv in tangents:
+        yield "TANGENT", needs.tangent_uv, _unit(_y_up(tangents[needs.tangent_uv].take(corners, 0)), (1, 0, 0))
+    # Under a texture, a mesh without UVs shows the texel at (0, 0).
+    missing = [np.zeros((len(corners), 2), np.float32) for _ in range(needs.uv_sets - len(mesh.uvs))]
+    for index, uv in enumerate([rows.take(corners, 0) for rows in mesh.uvs] + missing):
+        np.subtract(1, uv[:, 1], out=uv[:, 1])
+        yield f"TEXCOORD_{index}", "", uv
+    colours = {name: at(layer).clip(0, 1) for name, layer in zip(mesh.layout.colours, mesh.colours)}
+    if colours:
+        # glTF multiplies the base colour by the first set, so that one is white where the material reads none.
+        first = np.ones((len(corners), 4 if needs.alpha in colours else 3), np.float32)
+        if needs.colour in colours:
+            first[:, :3] = colours[needs.colour][:, :3]
+        if needs.alpha in colours:
+            first[:, 3] = colours[needs.alpha][:, 3]
+        yield "COLOR_0", (needs.colour, needs.alpha), first
+        for index, name in enumerate((name for name in colours if name != needs.colour), 1):
+            yield f"COLOR_{index}", name, colours[name]
+
+
+def _y_up(rows: Rows) -> Rows:
+    """Blender's (x, y, z) is glTF's (x, z, -y). Works in place."""
+    depth = 0 - rows[:, 1]
+    rows[:, 1] = rows[:, 2]
+    rows[:, 2] = depth
+    return rows
+
+
+def _unit(rows: NDArray[Any], fallback: tuple[int, int, int]) -> Rows:
+    """Blender leaves a degenerate face with no direction; glTF demands one. Works in place."""
+    squares = np.einsum("ij,ij->i", rows[:, :3], rows[:, :3])
+    if len(off := (~(np.abs(squares - 1) < 1e-4)).nonzero()[0]):
+        usable = squares[off] > 1e-12
+        rows[off[usable], :3] /= np.sqrt(squares[off[usable], None])
+        rows[off[~usable], :3] = fallback
+    return rows

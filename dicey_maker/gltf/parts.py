@@ -1,0 +1,126 @@
+"""Immutable pieces of glTF that point at each other directly, and get their indices only in a document."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..rules.names import stem
+
+Json = dict[str, Any]
+Bytes = bytes | memoryview
+
+# Blobs are padded to this, so that they stay 4-byte aligned and their base64 texts can be joined.
+ALIGNMENT = 12
+# A lone high surrogate is in no text that Blender holds, so it can mark where an index goes.
+_HOLE = "\ud800"
+
+to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+def digest_of(*pieces: str | Bytes | NDArray[Any]) -> bytes:
+    """A fingerprint of content. SHA-1 is the fastest hash that is wide enough, and guards no secret."""
+    hasher = hashlib.sha1(usedforsecurity=False)
+    for piece in pieces:
+        data = piece.encode(errors="surrogatepass") if isinstance(piece, str) else piece
+        view = memoryview(data)  # type: ignore[arg-type]
+        hasher.update(view.nbytes.to_bytes(8))
+        hasher.update(view)
+    return hasher.digest()
+
+
+class Blob:
+    """Bytes that go into the file's buffer, or an image."""
+
+    def __init__(self, data: Bytes | NDArray[Any], digest: bytes | None = None) -> None:
+        self.data = memoryview(data).cast("B")  # type: ignore[arg-type]
+        self.digest = digest or digest_of(self.data)
+        self.padding = bytes(-len(self.data) % ALIGNMENT)
+
+    @cached_property
+    def base64(self) -> bytes:
+        return base64.b64encode(self.data)
+
+    @cached_property
+    def padded_base64(self) -> bytes:
+        return base64.b64encode(b"".join((self.data, self.padding)))
+
+
+class Part:
+    """One entry of a top-level glTF list. Where the body needs an index, it holds the other `Part`.
+
+    Parts with equal digests are stored once, whatever their names. `identity` keeps equal parts apart.
+    A material's is its name's stem: "Wood" and "Wood.001" may merge, "Wood" and "Oak" may not.
+    """
+
+    __slots__ = ("blob", "body", "digest", "extensions", "kind", "links", "name", "texts")
+
+    def __init__(self, kind: str, body: Json, name: str = "", blob: Blob | None = None, identity: str = "") -> None:
+        self.kind, self.body, self.name, self.blob = kind, body, name, blob
+        self.links: list[Part] = []
+        text = json.dumps(
+            body, ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=True, default=self._link
+        )
+        self.texts = text[1:-1].split(f'"{_HOLE}"')
+        self.extensions = frozenset(extension_names(body) if '"extensions"' in text else ())
+        self.digest = digest_of(
+            kind + text + (stem(name) if kind == "materials" else identity),
+            b"".join([link.digest for link in self.links]) + (blob.digest if blob else b""),
+        )
+
+    def _link(self, part: "Part") -> str:
+        self.links.append(part)
+        return _HOLE
+
+
+def extension_names(value: object) -> Iterator[str]:
+    """Every extension that a piece of JSON uses. Extras are the artist's, whatever their keys."""
+    if isinstance(value, dict):
+        yield from value.get("extensions", ())
+        for key, child in value.items():
+            if key != "extras":
+                yield from extension_names(child)
+    elif isinstance(value, list):
+        for child in value:
+            yield from extension_names(child)
+
+
+def walk(part: Part) -> Iterator[Part]:
+    """The part and all that it points at."""
+    yield part
+    for link in part.links:
+        yield from walk(link)
+
+
+def present(**fields: Any) -> Json:
+    """The fields that have a value; glTF forbids empty lists and objects."""
+    return {key: value for key, value in fields.items() if value is not None and value not in ({}, [])}
+
+
+_COMPONENT_TYPES = {"u2": 5123, "u4": 5125, "f4": 5126}
+_VERTICES, _INDICES = 34962, 34963
+
+
+def accessor(values: NDArray[Any], digest: bytes, bounded: bool = False) -> Part:
+    """Vertex rows, or a flat array of indices. `digest` stands for the values, to save hashing them."""
+    is_indices = values.ndim == 1
+    view = Part("bufferViews", {"target": _INDICES if is_indices else _VERTICES}, blob=Blob(values, digest))
+    body = {
+        "bufferView": view,
+        "componentType": _COMPONENT_TYPES[values.dtype.str[1:]],
+        "count": len(values),
+        "type": "SCALAR" if is_indices else f"VEC{values.shape[1]}",
+    }
+    if bounded:
+        columns = np.ascontiguousarray(values.T)
+        body |= {"min": columns.min(axis=1).tolist(), "max": columns.max(axis=1).tolist()}
+    return Part("accessors", body)
+
+
+def image(data: Bytes, mime_type: str, name: str) -> Part:
+    return Part("images", {"mimeType": mime_type}, name, Blob(data))

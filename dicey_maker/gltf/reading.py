@@ -1,0 +1,41 @@
+"""Reads the JSON and the binary chunk of a glTF file."""
+
+import json
+import struct
+from pathlib import Path
+
+from ..rules.refusal import Refusal
+from .containers import BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK
+from .parts import Json
+
+MAX_BYTES = 2**32
+
+
+def read(path: Path) -> tuple[Json, memoryview]:
+    """The document and, for a .glb, its buffer. Refuses a file that is cut off or is no glTF 2."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise Refusal(f'"{path.name}" is larger than 4 GB, the most that can be read.')
+        data = path.read_bytes()
+    except OSError as error:
+        raise Refusal(f'Cannot read "{path}": {error.strerror}.') from error
+    text, binary = _chunks(data, path.name) if data.startswith(GLB_MAGIC) else (data, memoryview(b""))
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f'"{path.name}" is cut off or is no glTF file: {error}.') from error
+    asset = document.get("asset") if isinstance(document, dict) else None
+    if not isinstance(asset, dict) or not str(asset.get("version")).startswith("2."):
+        raise Refusal(f'"{path.name}" is no glTF 2.0 file: its "asset" does not give that version.')
+    return document, binary
+
+
+def _chunks(data: bytes, name: str) -> tuple[bytes, memoryview]:
+    if len(data) < 20 or int.from_bytes(data[8:12], "little") > len(data):
+        raise Refusal(f'"{name}" is cut off after {len(data):,} bytes. Export or download it again.')
+    chunks, start = {}, 12
+    while start + 8 <= len(data):
+        length, kind = struct.unpack_from("<I4s", data, start)
+        chunks[kind] = memoryview(data)[start + 8 : start + 8 + length]
+        start += 8 + length
+    return bytes(chunks.get(JSON_CHUNK, b"")), chunks.get(BINARY_CHUNK, memoryview(b""))

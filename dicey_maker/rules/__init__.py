@@ -1,0 +1,1 @@
+"""The product's rules as pure functions. Nothing here knows Blender."""
