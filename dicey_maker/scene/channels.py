@@ -1,0 +1,59 @@
+"""Writes an object's own transform channels, whatever its rotation mode and deltas."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import ID, Object
+from mathutils import Euler, Matrix, Quaternion
+
+from ..rules import matrices
+from ..rules.matrices import Floats
+from . import versions
+
+_ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+_TRANSFORMS = ("location", "rotation", "scale", "delta_")
+
+
+def rotation_channel(obj: Object) -> str:
+    return _ROTATIONS.get(obj.rotation_mode, "rotation_euler")
+
+
+def rotation_values(obj: Object, total: Sequence[float]) -> Sequence[float]:
+    """The channel's values for a whole rotation (x, y, z, w), near the present ones: 350° does not become -10°."""
+    turn, mode = Quaternion((total[3], total[0], total[1], total[2])), obj.rotation_mode
+    if mode == "QUATERNION":
+        turn = obj.delta_rotation_quaternion.normalized().conjugated() @ turn
+        return turn if turn.dot(obj.rotation_quaternion) >= 0 else -turn
+    if mode == "AXIS_ANGLE":
+        axis, angle = turn.to_axis_angle()
+        return (angle, *axis)
+    if any(delta := obj.delta_rotation_euler[:]):
+        turn = Euler(delta, mode).to_quaternion().conjugated() @ turn
+    return turn.to_euler(mode, obj.rotation_euler)
+
+
+def set_basis(obj: Object, basis: Floats) -> None:
+    """Unlike Blender's `matrix_basis`, this keeps the signs of the scale and the winding of the angles."""
+    delta_scale = np.array(obj.delta_scale)
+    placed = matrices.decompose(basis[None], np.array([obj.scale]) * delta_scale)
+    obj.location = placed.translations[0] - obj.delta_location
+    setattr(obj, rotation_channel(obj), rotation_values(obj, placed.rotations[0]))
+    obj.scale = placed.scales[0] / np.where(delta_scale == 0, 1, delta_scale)
+
+
+def set_parent_inverse(obj: Object, matrix: Floats) -> None:
+    obj.matrix_parent_inverse = Matrix(matrix.tolist())
+
+
+def is_animated(block: ID | None) -> bool:
+    animation = getattr(block, "animation_data", None)
+    return bool(animation and (animation.action or animation.nla_tracks))
+
+
+def is_keyed(obj: Object, channels: tuple[str, ...] = _TRANSFORMS) -> bool:
+    """Whether keys or drivers would overwrite what is written to these channels."""
+    if not (animation := obj.animation_data):
+        return False
+    actions = [animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)]
+    curves = [*animation.drivers, *(curve for action in actions if action for curve in versions.curves(action))]
+    return any(curve.data_path.startswith(channels) for curve in curves)

@@ -1,0 +1,39 @@
+"""Reads one property of many objects in a single call."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, bpy_prop_collection
+from numpy.typing import DTypeLike, NDArray
+
+from ..rules.matrices import Floats
+
+
+def array(items: bpy_prop_collection, field: str, width: int = 1, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+    """A field of every item. This is a memory copy when `dtype` is the very type that Blender stores."""
+    values = np.empty(len(items) * width, dtype)
+    items.foreach_get(field, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+class Columns:
+    """Blender reads in bulk only from its own collections, so this reads all objects and picks rows."""
+
+    def __init__(self, objects: Sequence[Object]) -> None:
+        place = {obj: row for row, obj in enumerate(bpy.data.objects)}
+        self._rows = np.fromiter(map(place.__getitem__, objects), np.intp, len(objects))
+
+    def read(self, field: str, width: int = 1, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+        return array(bpy.data.objects, field, width, dtype).take(self._rows, 0)
+
+    def matrices(self, field: str) -> Floats:
+        return self.read(field, 16).reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64, order="C")
+
+    def locks(self) -> NDArray[np.bool_]:
+        """Each object's locks, as rows of location, rotation and scale."""
+        return np.stack([self.read(f"lock_{name}", 3, bool) for name in ("location", "rotation", "scale")], 1)
+
+    def locked(self) -> NDArray[np.bool_]:
+        return np.asarray(self.locks().all(axis=(1, 2)))

@@ -1,0 +1,72 @@
+"""Duplicate: copies of whole branches that point at each other as the originals do."""
+
+from collections.abc import Iterable, Sequence
+
+import bpy
+import numpy as np
+from bpy.types import ID, Object
+
+from ..rules import hierarchy, matrices
+from ..rules.matrices import Floats
+from . import channels, folders, references, selection, stored
+from .outcome import Outcome
+from .spaces import Spaces, children_in, parent_of
+
+
+def branches(objects: Sequence[Object]) -> tuple[list[Object], list[Object], int]:
+    """The roots, the roots followed by their descendants, and how many linked objects were skipped."""
+    local, skipped = stored.editable(objects)
+    roots = hierarchy.roots(local, parent_of)
+    return roots, hierarchy.with_descendants(roots, children_in(bpy.context.scene)), skipped
+
+
+def copy_branches(members: Sequence[Object], linked: bool) -> dict[Object, Object]:
+    """A copy of each member, in no collection yet. `linked` copies share their meshes and materials."""
+    twins: dict[ID, ID] = {obj: obj.copy() for obj in members}
+
+    def twin(block: ID | None) -> ID | None:
+        if block and block not in twins:
+            twins[block] = block.copy()
+        return block and twins[block]
+
+    for obj in members:
+        copy = twins[obj]
+        if obj.parent in twins:
+            # Setting the parent resets the inverse.
+            copy.parent, copy.matrix_parent_inverse = twins[obj.parent], obj.matrix_parent_inverse
+        if not linked and obj.data and obj.type != "EMPTY":
+            copy.data = twin(obj.data)
+            for slot, original in zip(copy.material_slots, obj.material_slots):
+                slot.material = twin(original.material)
+    references.redirect(twins.values(), twins)
+    return {obj: twins[obj] for obj in members}
+
+
+def shift(roots: Sequence[Object], offset: Floats) -> None:
+    """Move new objects in world space. Their locks do not count, and keyed ones take it as a delta."""
+    frames = Spaces(roots).frames[: len(roots)]
+    for obj, step in zip(roots, (matrices.inverses(frames)[:, :3, :3] @ offset).tolist()):
+        channel = obj.delta_location if channels.is_keyed(obj, ("location",)) else obj.location
+        channel[:] = [value + change for value, change in zip(channel, step)]
+
+
+def hide_like(pairs: Iterable[tuple[Object, Object]]) -> None:
+    present = set(bpy.context.view_layer.objects)
+    for original, copy in pairs:
+        if original in present and copy in present and original.hide_get():
+            copy.hide_set(True)
+
+
+def duplicate(objects: Sequence[Object], step: float, linked: bool = False) -> tuple[list[Object], Outcome]:
+    """The copies stand `step` aside along X, and become the selection."""
+    view_layer = bpy.context.view_layer
+    roots, members, skipped = branches(objects)
+    homes, primary = folders.homes(bpy.context.scene), selection.primary(view_layer)
+    twins = copy_branches(members, linked)
+    for obj, copy in twins.items():
+        for home in list(filter(folders.is_editable, homes.get(obj, ()))) or [folders.active()]:
+            home.objects.link(copy)
+    shift([twins[root] for root in roots], np.array([step, 0, 0]))
+    hide_like(twins.items())
+    selection.replace(view_layer, [twins[obj] for obj in objects if obj in twins], twins.get(primary))
+    return list(twins.values()), Outcome(len(twins), skipped)

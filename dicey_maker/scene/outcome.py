@@ -1,0 +1,18 @@
+"""What an action did, for the one who reports it."""
+
+from dataclasses import dataclass
+
+from ..rules.wording import counted
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How many entities changed, and how many were left alone because they are linked from a library."""
+
+    changed: int
+    skipped: int = 0
+
+    def message(self, template: str) -> str:
+        """`template` has {} where the objects go: "Tagged {}"."""
+        skipped = f"; skipped {counted(self.skipped, 'linked object')}" if self.skipped else ""
+        return template.replace("{}", counted(self.changed, "object"), 1) + skipped

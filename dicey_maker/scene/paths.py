@@ -1,0 +1,21 @@
+"""Paths as artists type them."""
+
+from pathlib import Path
+
+import bpy
+
+from ..rules.refusal import Refusal
+
+
+def resolve(filepath: str | Path) -> Path:
+    """The absolute path, where // stands for the folder of the .blend."""
+    if not str(filepath).strip() or "\0" in str(filepath):
+        raise Refusal("No file was given. Choose one.")
+    if str(filepath).startswith("//") and not bpy.data.filepath:
+        raise Refusal(f'"{filepath}" is relative to the .blend, which is not saved yet. Save it first.')
+    return Path(bpy.path.abspath(str(filepath))).expanduser().absolute()
+
+
+def user_folder() -> Path:
+    """Where the add-on keeps what belongs to this user and to no project."""
+    return Path(bpy.utils.user_resource("CONFIG", path="dicey_maker", create=True))

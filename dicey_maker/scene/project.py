@@ -1,0 +1,61 @@
+"""The project folder, and where things are in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bpy.types import Scene
+
+from ..rules import names
+from ..rules.refusal import Refusal
+from . import paths
+
+PREFABS = "prefabs"
+
+
+def folder(text: str) -> Path:
+    """The bound project folder, which must exist: a missing one may be a drive that is not plugged in."""
+    if not text.strip():
+        raise Refusal("No project folder is set. Choose one in the Export panel.")
+    if not (path := paths.resolve(text)).is_dir():
+        raise Refusal(f'The project folder "{path}" does not exist.')
+    return path
+
+
+def bound_folder(scene: Scene) -> Path | None:
+    """The scene's project folder, if it has one that exists."""
+    try:
+        return folder(scene.dicey.project_dir)
+    except Refusal:
+        return None
+
+
+@dataclass(frozen=True)
+class PrefabFiles:
+    """Making one checks the name, so no name can lead out of the folder."""
+
+    project_dir: Path
+    name: str
+
+    def __post_init__(self) -> None:
+        names.check_file_name(self.name)
+
+    @property
+    def gltf(self) -> Path:
+        return self.project_dir / PREFABS / f"{self.name}.gltf"
+
+    @property
+    def blend(self) -> Path:
+        return self.gltf.with_name(f"{self.name}.blend")
+
+    @property
+    def thumbnail(self) -> Path:
+        return self.gltf.with_name(f"{self.name}.thumb.json")
+
+    @property
+    def existing(self) -> list[Path]:
+        return [path for path in (self.gltf, self.blend, self.thumbnail) if path.exists()]
+
+
+def prefab_names(project_dir: Path) -> list[str]:
+    stems = (path.stem for path in (project_dir / PREFABS).glob("*.gltf"))
+    return sorted((name for name in stems if not names.file_name_problem(name)), key=str.casefold)

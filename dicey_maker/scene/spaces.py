@@ -1,0 +1,95 @@
+"""Where objects are. Blender does not update the matrices of disabled objects, so we work them out."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from operator import attrgetter
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..rules import hierarchy, matrices
+from ..rules.matrices import Floats
+from .columns import Columns
+
+parent_of = attrgetter("parent")
+
+
+def children_in(scene: Scene) -> dict[Object, list[Object]]:
+    """Each parent's children. `obj.children` would scan the whole file on each call."""
+    return hierarchy.children_of(scene.objects[:], parent_of)
+
+
+def oddly_parented(obj: Object) -> bool:
+    """Whether the object follows a bone, a vertex or a path, rather than its parent's origin."""
+    return obj.parent_type != "OBJECT" or (obj.parent.type == "CURVE" and obj.parent.data.use_path)
+
+
+class Spaces:
+    """The matrices of some objects, followed by those of their other ancestors.
+
+    An object's world matrix is its frame times its basis. The basis comes from its own channels; the
+    frame is the space in which those channels count.
+    """
+
+    def __init__(self, objects: Sequence[Object]) -> None:
+        self.objects = hierarchy.with_ancestors(objects, parent_of)
+        self.row = {obj: row for row, obj in enumerate(self.objects)}
+        self.parents = np.array([self.row.get(obj.parent, -1) for obj in self.objects], np.intp)
+        self.columns = Columns(self.objects)
+        self._children = (self.parents >= 0).nonzero()[0]
+        self._odd = [row for row in self._children.tolist() if oddly_parented(self.objects[row])]
+        held = [row for row, obj in enumerate(self.objects) if obj.constraints or obj.rigid_body]
+        # Only Blender's evaluation knows where these are.
+        self.evaluated: dict[int, Floats] = {
+            row: np.array(self.objects[row].matrix_world, np.float64) for row in self._odd + held
+        }
+        self.bases = self.columns.matrices("matrix_basis")
+
+    def rows(self, objects: Sequence[Object]) -> list[int]:
+        return [self.row[obj] for obj in objects]
+
+    @cached_property
+    def parent_inverses(self) -> Floats:
+        result = matrices.identities(len(self.objects))
+        if len(self._children):
+            result[self._children] = self.columns.matrices("matrix_parent_inverse")[self._children]
+        return result
+
+    @cached_property
+    def _plain_locals(self) -> Floats:
+        return self.parent_inverses @ self.bases if len(self._children) else self.bases
+
+    @cached_property
+    def worlds(self) -> Floats:
+        worlds = self._plain_locals.copy()
+        for row, matrix in self.evaluated.items():
+            worlds[row] = matrix
+        children = hierarchy.children_of(self._children.tolist(), self.parents.tolist().__getitem__)
+        for level in hierarchy.generations((self.parents < 0).nonzero()[0].tolist(), children)[1:]:
+            rows = [row for row in level if row not in self.evaluated]
+            worlds[rows] = worlds[self.parents[rows]] @ worlds[rows]
+        return worlds
+
+    @cached_property
+    def parent_worlds(self) -> Floats:
+        return np.concatenate([self.worlds, matrices.identities(1)])[self.parents]
+
+    @cached_property
+    def locals(self) -> Floats:
+        """Each object relative to its parent."""
+        if not (rows := list(self.evaluated)):
+            return self._plain_locals
+        result = self._plain_locals.copy()
+        result[rows] = matrices.inverses(self.parent_worlds[rows]) @ self.worlds[rows]
+        return result
+
+    @cached_property
+    def frames(self) -> Floats:
+        frames = self.parent_worlds @ self.parent_inverses
+        frames[self._odd] = self.worlds[self._odd] @ matrices.inverses(self.bases[self._odd])
+        return frames
+
+
+def world_matrices(objects: Sequence[Object]) -> Floats:
+    spaces = Spaces(objects)
+    return spaces.worlds[spaces.rows(objects)]
