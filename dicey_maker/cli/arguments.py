@@ -1,0 +1,80 @@
+"""The commands and their options."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ..gltf.containers import SUFFIXES
+from ..gltf.document import VERSION
+from ..rules import names, tags
+from . import commands
+from .commands import Answer
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="dicey-maker", description="Tag, check and export Blender scenes for games.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, command: Callable[[Path, argparse.Namespace], Answer], files: str = "") -> argparse.ArgumentParser:
+        sub = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
+        sub.set_defaults(command=command, output=None)
+        if files:
+            sub.add_argument("files", nargs="+", metavar=files)
+        sub.add_argument("--json", action="store_true", help="print the results as JSON")
+        return sub
+
+    _export_options(add("export", commands.export, "FILE.blend"))
+    add("check", commands.check, "FILE.blend")
+    _tag_options(add("tag", commands.tag, "FILE.blend"))
+    add("demo", commands.demo).add_argument(
+        "-o", "--output", dest="files", nargs=1, default=["demo"], metavar="FOLDER", help="where to save it (demo)"
+    )
+    options = parser.parse_args(argv)
+    _check_outputs(parser, options)
+    return options
+
+
+def _output_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=f"a file, or a folder for many ({default})")
+
+
+def _target_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--target", type=lambda text: text.upper().replace("-", "_"), choices=("GLTF", "SMALL_WORLD"), default="GLTF")
+
+
+def _export_options(parser: argparse.ArgumentParser) -> None:
+    _output_option(parser, "beside each .blend")
+    parser.add_argument("--format", choices=("glb", "gltf"), default="glb", help="where OUT does not say")
+    _target_option(parser)
+    parser.add_argument("--separate", action="store_true", help="put a .gltf's geometry and textures beside it")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--tagged", metavar="TAGS", help="only objects with any of these tags")
+    scope.add_argument("--collection", metavar="NAME", help="only this collection")
+    scope.add_argument("--selection", action="store_true", help="only what was selected when the file was saved")
+    scope.add_argument("--each-root", action="store_true", help="one file for each top-level object")
+    parser.add_argument("--match-all", action="store_true", help="with --tagged: all of the tags")
+
+
+def _tag_options(parser: argparse.ArgumentParser) -> None:
+    _output_option(parser, "the file itself")
+    edits = parser.add_argument_group("edits; with none, the tags are listed")
+    edits.add_argument("--add", metavar="TAGS")
+    edits.add_argument("--remove", metavar="TAGS")
+    edits.add_argument("--rename", nargs=2, metavar=("OLD", "NEW"), help="across the whole scene")
+    edits.add_argument("--kind", choices=tags.KINDS)
+    edits.add_argument("--from", dest="source", choices=("collection", "name", "material"), help="tag by these names")
+    which = parser.add_argument_group("which objects; with none, all")
+    which.add_argument("--name", metavar="PATTERN", help="such as 'Crate*'")
+    which.add_argument("--tagged", metavar="TAGS")
+    which.add_argument("--collection", metavar="NAME")
+
+
+def _check_outputs(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
+    """No output may overwrite another."""
+    if len(options.files) > 1 and options.output:
+        if options.output.suffix.lower() in (*SUFFIXES, ".blend"):
+            parser.error("with more than one file, OUT must be a folder")
+        stems = [names.folded(Path(path).stem) for path in options.files]
+        if len(set(stems)) < len(stems):
+            parser.error("two of the files have the same name, so they cannot go into one folder")

@@ -1,0 +1,111 @@
+"""What each command does with one file."""
+
+from argparse import Namespace
+from dataclasses import asdict, dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from .. import api
+from .. import demo as demo_scene
+from ..exchange.exporter import ExportReport
+from ..rules.refusal import Refusal
+from ..rules.wording import counted, listed
+from ..scene import blend_files, folders, tagging
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The same result for programs and for people."""
+
+    fields: dict[str, Any]
+    lines: list[str]
+    ok: bool = True
+
+
+def _output(source: Path, output: Path | None, suffix: str) -> Path:
+    if output is None:
+        return source.with_suffix(suffix)
+    return output / (source.stem + suffix) if output.is_dir() or not output.suffix else output
+
+
+def _exported(report: ExportReport) -> Answer:
+    fields = {"outputs": list(map(str, report.paths)), "objects": report.objects, "bytes": report.size}
+    return Answer(fields | {"notes": list(report.notes)}, [report.summary, *(f"  note: {n}" for n in report.notes)])
+
+
+def export(path: Path, options: Namespace) -> Answer:
+    """Export .blend files to glTF."""
+    blend_files.open_file(path)
+    scopes = {
+        "TAGGED": options.tagged is not None,
+        "COLLECTION": options.collection is not None,
+        "SELECTION": options.selection,
+        "EACH_ROOT": options.each_root,
+    }
+    report = api.export(
+        _output(path, options.output, f".{options.format}").absolute(),
+        target=options.target,
+        scope=next((scope for scope, chosen in scopes.items() if chosen), "SCENE"),
+        tags=options.tagged or "",
+        match_all=options.match_all,
+        collection=options.collection or "",
+        separate_files=options.separate,
+    )
+    return _exported(report)
+
+
+def check(path: Path, _options: Namespace) -> Answer:
+    """List what would hurt in a game. Fails if there is any."""
+    blend_files.open_file(path)
+    report = api.check()
+    totals = f"{counted(report.triangles, 'triangle')}, {counted(report.materials, 'material')}"
+    lines = [f"{path}: {counted(len(report.findings), 'problem')}; {totals}, {report.texture_bytes / 1e6:.1f} MB of textures"]
+    lines += [f"  {f.code}: {f.message}" + (f" ({listed(f.objects)})" if f.objects else "") for f in report.findings]
+    return Answer(asdict(report), lines, ok=not report.findings)
+
+
+def tag(path: Path, options: Namespace) -> Answer:
+    """List or edit the tags in .blend files."""
+    blend_files.open_file(path)
+    objects = _chosen(options)
+    edits = (
+        (options.source, lambda source: api.tag_from(objects, source.upper())),
+        (options.add, lambda tags: api.tag_add(objects, tags)),
+        (options.remove, lambda tags: api.tag_remove(objects, tags)),
+        (options.rename, lambda pair: api.tag_rename(*pair)),
+        (options.kind, lambda kind: api.set_kind(objects, kind)),
+    )
+    outcomes = [edit(argument) for argument, edit in edits if argument is not None]
+    changed, skipped = sum(o.changed for o in outcomes), max((o.skipped for o in outcomes), default=0)
+    if changed or options.output:
+        blend_files.save(_output(path, options.output, ".blend"))
+    groups = tagging.census(own.valid for own in tagging.tag_lists(objects))
+    done = f"{counted(changed, 'change')}, {skipped} linked skipped; " if outcomes else ""
+    lines = [f"{path}: {done}{counted(len(groups), 'tag')}", *(f"  {n:6,}  {name}" for name, n in groups.items())]
+    return Answer({"changed": changed, "skipped": skipped, "tags": groups}, lines)
+
+
+def _chosen(options: Namespace) -> list[Object]:
+    objects = api.tagged(options.tagged or "")
+    if options.name is not None:
+        objects = [obj for obj in objects if fnmatchcase(obj.name, options.name)]
+    if options.collection is not None:
+        members = set(folders.named(bpy.context.scene, options.collection).all_objects)
+        objects = [obj for obj in objects if obj in members]
+    if not objects:
+        raise Refusal("No object matches.")
+    return objects
+
+
+def demo(folder: Path, _options: Namespace) -> Answer:
+    """Build the demo scene, and save it as .blend and .glb."""
+    blend = blend_files.unused_path(folder.absolute() / "demo.blend", ".glb")
+    blend_files.new_file()
+    demo_scene.build(blend.parent)
+    blend_files.save(blend)
+    answer = _exported(api.export(blend.with_suffix(".glb")))
+    return Answer(answer.fields | {"blend": str(blend)}, [f"Saved {blend}", *answer.lines])

@@ -1,0 +1,1 @@
+def build(p): pass

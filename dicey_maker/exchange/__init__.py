@@ -1,0 +1,1 @@
+"""Blender to glTF and back."""

@@ -1,0 +1,112 @@
+"""The cast: objects that move or deform. Blender's exporter writes their rigs and animation in the worker."""
+
+from collections.abc import Sequence
+
+import bpy
+from bpy.types import Action, Material, Object
+
+from ..gltf.parts import present
+from ..gltf.performance import Performance
+from ..gltf.splice import Donor
+from ..rules import hierarchy, matrices
+from ..scene import channels, shading, versions
+from ..scene.spaces import Spaces, parent_of
+from . import extras, looks
+from .run import Run
+from .steps import Steps
+from .surfaces import materials_of
+from .survey import armatures_of
+from .worker import rigs
+
+
+def deforms(obj: Object) -> bool:
+    """Whether the game has to deform the object's mesh, by bones or by shape keys."""
+    keys = obj.data.shape_keys
+    return bool((keys and len(keys.key_blocks) > 1) or armatures_of(obj))
+
+
+def reshapes_mesh(material: Material | None) -> bool:
+    """Whether Blender's exporter changes the mesh for this material: UDIM tiles, or UVs from an attribute."""
+    return material is not None and any(
+        (node.type == "TEX_IMAGE" and node.image and node.image.source == "TILED")
+        or (node.type == "ATTRIBUTE" and node.outputs["Vector"].is_linked)
+        for node in shading.used_nodes(material, ("TEX_IMAGE", "ATTRIBUTE"))
+    )
+
+
+def perform(
+    objects: Sequence[Object], with_mesh: Sequence[Object], spaces: Spaces, run: Run
+) -> Steps[tuple[dict[Object, int], Performance]]:
+    """The number of each member of the cast, and what they do. `with_mesh` also take their meshes from it."""
+    movers = [obj for obj in objects if obj.type == "ARMATURE" or (obj.animation_data and channels.is_animated(obj))]
+    if not movers and not with_mesh:
+        return {}, Performance.empty()
+    on_bones = [obj for obj in objects if obj.parent_type == "BONE" and obj.parent]
+    members = hierarchy.with_ancestors([*movers, *with_mesh, *on_bones], parent_of)
+    members.sort(key=lambda obj: obj.name_full)
+    job = rigs.Job(members, list(with_mesh), _under_stretch(movers, spaces), _spare_actions(members))
+    digest, blocks = yield from run.fingerprints.of([*members, *job.actions], with_materials=bool(with_mesh))
+    roles = tuple(tuple(obj in group for obj in members) for group in map(set, (with_mesh, job.freed)))
+    key = ("cast", digest, roles, run.worker.settings)
+    if key not in run.cache:
+        answer = yield from run.worker.call("Exporting rigs and animation", rigs.export, job, blocks)
+        donor = Donor(*answer.load())
+        run.cache.put(key, (yield from _performance(donor, job, run)))
+    performance = run.cache[key]
+    _note_losses(job, performance, blocks, run)
+    return {obj: number for number, obj in enumerate(members)}, performance
+
+
+def _under_stretch(movers: Sequence[Object], spaces: Spaces) -> list[Object]:
+    """Animated children whose motion is no plain translation, rotation and scale as seen from the world."""
+    rows = [row for row in spaces.rows(movers) if spaces.parents[row] >= 0 and row not in spaces.evaluated]
+    awkward = matrices.stretched(spaces.parent_worlds[rows]) | matrices.stretched(spaces.parent_inverses[rows])
+    return [obj for row, flag in zip(rows, awkward) if flag and (obj := spaces.objects[row]).type != "ARMATURE"]
+
+
+def _spare_actions(members: Sequence[Object]) -> list[Action]:
+    """With one armature, every pose action in the file is one of its clips, assigned or not."""
+    if sum(obj.type == "ARMATURE" for obj in members) != 1:
+        return []
+    return [
+        action
+        for action in bpy.data.actions
+        if any(curve.data_path.startswith("pose.bones") for curve in versions.curves(action))
+    ]
+
+
+def _performance(donor: Donor, job: rigs.Job, run: Run) -> Steps[Performance]:
+    """Add the extras, which only this Blender can tell from other add-ons' settings, and cut the parts."""
+    document = donor.document
+    materials = {m.name: m for obj in job.with_mesh for m in materials_of(obj) if m}
+    owners = [(entry, materials.get(entry.get("name"))) for entry in document.get("materials", ())]
+    owners += [(entry, bpy.data.actions.get(entry.get("name", ""))) for entry in document.get("animations", ())]
+    freed = {job.members.index(obj) for obj in job.freed}
+    performance = Performance(donor, rigs.MEMBER, freed)
+    for number, index in performance.node_of.items():
+        obj, node = job.members[number], document["nodes"][index]
+        if "mesh" in node:
+            owners.append((document["meshes"][node["mesh"]], obj.data))
+        if obj.pose:
+            joints = [document["nodes"][joint] for joint, _ in performance.joints(index)]
+            owners += [(joint, obj.pose.bones.get(joint.get("name", ""))) for joint in joints]
+    for entry, owner in owners:
+        entry.update(present(extras=extras.of_data(owner, run.notes) | entry.get("extras", {})))
+    for _ in performance.cut():
+        yield run.worker.progress
+    return performance
+
+
+def _note_losses(job: rigs.Job, performance: Performance, blocks: Sequence[bpy.types.ID], run: Run) -> None:
+    for number, obj in enumerate(job.members):
+        if obj in job.with_mesh:
+            for material in filter(None, materials_of(obj)):
+                looks.note_losses(material, run)
+            keys = obj.data.shape_keys
+            if keys and len(keys.key_blocks) > 1 and not performance.has_morphs(number):
+                run.notes.add(obj, "Its shape keys are left out, since its modifiers are applied.")
+    for block in blocks:
+        animation = getattr(block, "animation_data", None)
+        drivers = [curve.driver for curve in animation.drivers] if animation else []
+        if any(driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers):
+            run.notes.add(block, "A driver that needs Python is not baked: scripts do not run in the worker.")

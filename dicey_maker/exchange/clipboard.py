@@ -1,0 +1,75 @@
+"""Copy and Paste, through a file in the user's profile, so that it works between Blenders too."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..gltf.containers import File
+from ..rules.refusal import Refusal
+from ..scene import copies, datablocks, folders, parenting, paths, references, selection
+from ..scene.outcome import Outcome
+from ..scene.parenting import Move
+from ..scene.spaces import Spaces
+from . import reuse, writing
+from .steps import finish
+
+
+def _files() -> tuple[Path, Path]:
+    """The objects, and what a paste must know about them."""
+    return paths.user_folder() / "clipboard.blend", paths.user_folder() / "clipboard.json"
+
+
+def is_empty() -> bool:
+    return not all(path.exists() for path in _files())
+
+
+def copy(objects: Sequence[Object]) -> Outcome:
+    roots, members, skipped = copies.branches(objects)
+    contents = {
+        "source": bpy.data.filepath,
+        "members": [obj.name for obj in members],
+        "selected": [obj.name for obj in objects],
+        "frames": {root.name: frame for root, frame in zip(roots, Spaces(roots).frames.tolist())},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.data.libraries.write(str(draft := Path(folder, "draft.blend")), set(members), path_remap="ABSOLUTE")
+        payloads = (draft.read_bytes(), json.dumps(contents).encode())
+    finish(writing.write([File(path, [payload]) for path, payload in zip(_files(), payloads)]))
+    return Outcome(len(members), skipped)
+
+
+def paste(step: float, force: bool = False) -> tuple[list[Object], Outcome]:
+    """The copies stand `step` aside along X, and become the selection."""
+    if is_empty():
+        raise Refusal("The clipboard is empty. Copy something first.")
+    blend, description = _files()
+    contents = json.loads(description.read_bytes())
+    # In the file that they came from, the copies keep their parents and targets.
+    entities = {obj.name: obj for obj in bpy.context.scene.objects} if contents["source"] == bpy.data.filepath else {}
+    with datablocks.all_or_nothing() as arrivals:
+        loaded = datablocks.append(blend, "objects")
+        members = [loaded.pop(name) for name in contents["members"]]
+        named = dict(zip(contents["members"], members))
+        originals = {obj: entities[name] for name, obj in loaded.items() if name in entities}
+        parents = [originals.get(named[name].parent) for name in contents["frames"]]
+        spaces = Spaces(list(filter(None, parents)))
+        moves = [
+            Move(named[name], np.array(frame), parent, parent and spaces.worlds[spaces.row[parent]])
+            for (name, frame), parent in zip(contents["frames"].items(), parents)
+        ]
+        parenting.check(moves, force)
+        for obj in members:
+            folders.active().objects.link(obj)
+        parenting.perform(moves)
+        references.redirect(arrivals.blocks(), originals)
+        datablocks.keep_only_used(list(loaded.values()), members, folders.active())
+        arrivals.remove_unused()
+        reuse.swap_for_twins(arrivals, reuse.SHARED_BY_COPIES)
+    copies.shift([move.obj for move in moves], np.array([step, 0, 0]))
+    selection.replace(bpy.context.view_layer, [named[name] for name in contents["selected"] if name in named])
+    return members, Outcome(len(members))

@@ -1,0 +1,138 @@
+"""What Blender's dependency graph makes of objects: modified meshes, instances and constrained positions.
+
+The same code runs in the worker for objects that the artist's viewport does not evaluate, so hiding
+an object cannot change what is written.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, DepsgraphObjectInstance, Object
+
+from ..rules import matrices
+from ..rules.matrices import Floats
+from ..scene import references, shading
+from ..scene.extents import SURFACE_TYPES
+from .cache import Cache
+from .steps import Progress, Steps, finish
+from .surfaces import Surface, SurfaceReader
+from .worker import bundled
+
+# A node group with none of these words in its nodes' types gives a mesh and nothing else.
+_INSTANCING_WORDS = ("Instance", "Info", "Curve", "Import", "Point", "Volume")
+_NO_ID = 2**31 - 1
+
+
+class Source(NamedTuple):
+    """What an instance shows: an object of the file, or bare geometry."""
+
+    name: str
+    obj: Object | None
+    surface: Surface | None
+
+
+@dataclass
+class Evaluated:
+    """`instances` has a source for each of `placements`, which are relative to the object."""
+
+    world: Floats
+    surface: Surface | None = None
+    instances: list[Source] = field(default_factory=list)
+    placements: Floats = field(default_factory=lambda: matrices.identities(0))
+    # The types of geometry that it also has, and glTF does not.
+    dropped: set[str] = field(default_factory=set)
+
+
+def may_instance(obj: Object) -> bool:
+    """Whether the object can have instances other than a collection's."""
+    return obj.instance_type in ("VERTS", "FACES") or any(
+        modifier.type == "PARTICLE_SYSTEM"
+        or (
+            modifier.type == "NODES"
+            and any(w in n.bl_idname for n in shading.all_nodes(modifier.node_group) for w in _INSTANCING_WORDS)
+        )
+        for modifier in obj.modifiers
+        if modifier.show_viewport
+    )
+
+
+def evaluate(objects: Sequence[Object], depsgraph: Depsgraph, reader: SurfaceReader) -> Steps[list[Evaluated]]:
+    results = {}
+    for count, obj in enumerate(objects):
+        current = obj.evaluated_get(depsgraph)
+        result = results[obj] = Evaluated(np.array(current.matrix_world, np.float64))
+        if obj.type in SURFACE_TYPES and (obj.show_instancer_for_render or not current.is_instancer):
+            result.surface = reader.evaluated(current, obj.data)
+        yield Progress("Reading modified meshes", 0.1 + 0.2 * count / len(objects))
+    if instancers := {obj: results[obj] for obj in objects if may_instance(obj)}:
+        _read_instances(instancers, depsgraph, reader)
+    return list(results.values())
+
+
+def evaluate_in_worker(objects: list[Object]) -> list[Evaluated]:
+    bundled.show(objects)
+    return finish(evaluate(objects, bpy.context.evaluated_depsgraph_get(), SurfaceReader(Cache())))
+
+
+def _read_instances(instancers: dict[Object, Evaluated], depsgraph: Depsgraph, reader: SurfaceReader) -> None:
+    """One pass with no pause in it: Blender's iterator does not survive a return to the event loop."""
+    worlds: dict[Object, list[float]] = {obj: [] for obj in instancers}
+    unrendered = {obj: _unrendered_sources(obj) for obj in instancers}
+    sources: dict[tuple[Object, int], Source | None] = {}
+    for instance in depsgraph.object_instances:
+        if not instance.is_instance or (owner := instance.parent.original) not in instancers:
+            continue
+        shown = instance.object
+        origin, data = shown.original, shown.data
+        if origin in unrendered[owner] or (owner.type != "MESH" and _is_own_mesh(instance, owner)):
+            continue
+        key = (origin, data.as_pointer() if data else 0)
+        if key not in sources:
+            sources[key] = _source(shown, owner, instancers[owner], reader)
+        if source := sources[key]:
+            instancers[owner].instances.append(source)
+            x, y, z, _ = instance.matrix_world
+            worlds[owner] += (*x, *y, *z, 0, 0, 0, 1)
+    for obj, result in instancers.items():
+        result.placements = matrices.inverses(result.world[None]) @ np.reshape(worlds[obj], (-1, 4, 4))
+
+
+def _is_own_mesh(instance: DepsgraphObjectInstance, owner: Object) -> bool:
+    """A curve's or a text's mesh comes as an instance too, though it is already the object's surface."""
+    is_direct = instance.object.original == owner and instance.persistent_id[1] == _NO_ID
+    return is_direct and owner.type in SURFACE_TYPES and instance.object.type in SURFACE_TYPES
+
+
+def _source(shown: Object, owner: Object, result: Evaluated, reader: SurfaceReader) -> Source | None:
+    origin = shown.original
+    is_object = origin != owner
+    if shown.type == "MESH":
+        data = origin.data if is_object else None
+        surface = reader.evaluated(shown, data)
+        return surface and Source(origin.name if is_object else shown.data.name, origin if is_object else None, surface)
+    if shown.type in ("EMPTY", "LIGHT", "CAMERA"):
+        return Source(origin.name, origin, None) if is_object else None
+    # Curves and texts are followed by an instance of their mesh.
+    if shown.type not in SURFACE_TYPES:
+        result.dropped.add(shown.type)
+    return None
+
+
+def _unrendered_sources(obj: Object) -> set[Object]:
+    """Members of the collections that the object scatters, which the viewport shows and a render does not."""
+    holders = [system.settings.instance_collection for system in obj.particle_systems]
+    for modifier in obj.modifiers:
+        if modifier.type == "NODES":
+            nodes = shading.all_nodes(modifier.node_group)
+            holders += [s.default_value for n in nodes for s in n.inputs if s.type == "COLLECTION"]
+            holders += [pointer.target for pointer in references.Finder().in_struct(modifier)]
+    return {
+        member
+        for holder in holders
+        if isinstance(holder, bpy.types.Collection)
+        for member in holder.all_objects
+        if member.hide_render
+    }

@@ -1,0 +1,96 @@
+"""The `extras` of a node: our keys, and the artist's own custom properties."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from bpy.types import ID, Object, bpy_struct
+
+from ..gltf import registry
+from ..gltf.parts import Json
+from ..rules import behaviours, stages, tags
+from ..rules.refusal import Refusal
+from ..rules.wording import listed, quoted
+from ..scene import stored, versions
+from .notes import Notes
+
+LOCKED = "dt_locked"
+SHAPED = (stored.TAGS, stored.KIND, stored.BEHAVIORS, stored.SEAT, stored.STAGE)
+# These go into extensions, or are the editor's own business.
+_UNWRITTEN = (LOCKED, stored.ZONE_NAME, stored.ZONE_FIELDS, stored.AMBIENT_COLOR)
+# Settings of add-ons that ship with Blender, which linger as custom properties while those are off.
+_LEFTOVERS = ("cycles", "cycles_visibility", "cycles_curves", "glTF2ExportSettings")
+
+
+def is_ours(key: str) -> bool:
+    """Whether the add-on gives the custom property a meaning."""
+    return key in SHAPED or key in _UNWRITTEN or any(key == ext.marker for ext in registry.registered())
+
+
+def of_data(owner: bpy_struct | None, notes: Notes) -> Json:
+    """The custom properties of a mesh, a material, a light or the like."""
+    return _artists(owner, dict(owner.items()), notes) if owner else {}
+
+
+def properties(obj: Object) -> Json:
+    """An object's custom properties, with the edits that a library override dropped."""
+    found = dict(obj.items())
+    if obj.override_library:
+        found = {key: value for key, value in (found | stored.override_edits(obj)).items() if value is not None}
+    return found
+
+
+def of_object(obj: Object, found: Json, locked: bool, notes: Notes) -> Json:
+    """`found` is what `properties` gave. Our keys are left out at their defaults."""
+    ours, problems = shaped({key: stored.plain(found[key]) for key in SHAPED if key in found})
+    for problem in problems:
+        notes.add(obj, problem)
+    own = _artists(obj, {key: value for key, value in found.items() if not is_ours(key)}, notes)
+    return ours | ({LOCKED: True} if locked else {}) | own
+
+
+def shaped(found: Json) -> tuple[Json, list[str]]:
+    """Our keys as a file holds them, from stored values or another file's, and what had to be left out."""
+    tag_list = tags.read_stored(found.get(stored.TAGS))
+    kind = tags.read_kind(found.get(stored.KIND))
+    sound, problems = behaviours.read_stored(found.get(stored.BEHAVIORS))
+    if tag_list.invalid:
+        problems.append(f"Invalid tags are left out: {listed(tag_list.invalid)}.")
+    if str(found.get(stored.KIND, kind)).strip().lower() != kind:
+        problems.append(f"{quoted(str(found[stored.KIND]))} is no kind, and reads as {kind}.")
+    result = {
+        stored.TAGS: list(tag_list.valid),
+        stored.KIND: kind != tags.DEFAULT_KIND and kind,
+        stored.BEHAVIORS: sound,
+    }
+    for key, read in ((stored.SEAT, stages.read_seat), (stored.STAGE, lambda v: asdict(stages.read_stage(v)))):
+        try:
+            result[key] = key in found and read(found[key])
+        except Refusal as refusal:
+            problems.append(str(refusal))
+    return {key: value for key, value in result.items() if value}, problems
+
+
+def _artists(owner: bpy_struct, found: Json, notes: Notes) -> Json:
+    extras = {}
+    for key in sorted(found):
+        if not (key.startswith(("_", "gltf2_")) or key in _LEFTOVERS or versions.is_registered_setting(owner, key)):
+            try:
+                extras[key] = _json(stored.plain(found[key]))
+            except ValueError as error:
+                notes.add(owner.name, f"The custom property {quoted(key)} is left out: it is {error}.")
+    return extras
+
+
+def _json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_json(item) for item in value]
+    if isinstance(value, ID):
+        return {"name": value.name, "type": value.bl_rna.identifier}
+    if isinstance(value, bytes):
+        raise ValueError("raw bytes")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("not a finite number")
+    return value

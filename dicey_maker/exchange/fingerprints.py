@@ -1,0 +1,193 @@
+"""A digest of everything that the worker would see of some data, so that its result can be cached.
+
+This reads the data itself, through Blender's introspection. Update events would be cheaper, but they
+miss edits by scripts and edits to disabled objects.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import ID, Image, Material, Mesh, Node, Object, Scene, bpy_prop_collection, bpy_struct
+
+from ..gltf.parts import digest_of
+from ..scene import versions
+from ..scene.columns import array
+from . import images, mesh_reading
+from .steps import Progress, Steps
+
+# Derived values, bookkeeping, and the state of the interface.
+_IGNORED = frozenset(
+    """rna_type original library library_weak_reference override_library preview asset_data tag id_data
+    use_fake_user use_nodes use_extra_user is_runtime_data select select_control_point select_left_handle
+    select_right_handle select_head select_tail hide hide_select hide_viewport show_expanded is_active
+    matrix matrix_world matrix_local matrix_basis dimensions active_material active_material_index
+    active_shape_key edit_bones motion_path animation_visualization display cycles internal_links
+    color_srgb groups particles texture_paint_images texture_paint_slots""".split()
+)
+_NODE_LOOKS = frozenset(("location", "location_absolute", "width", "height", "label", "color", "parent"))
+# For these types, only these properties. The rest would repeat them, or pull in the whole file.
+_ONLY = {
+    "Mesh": ("attributes", "materials", "shape_keys", "animation_data", "skin_vertices"),
+    "Image": (
+        *("source", "alpha_mode", "colorspace_settings", "tiles", "use_generated_float"),
+        *("generated_type", "generated_width", "generated_height", "generated_color"),
+    ),
+    "Scene": (),
+    "Collection": ("objects", "children", "instance_offset", "hide_render"),
+    "FCurve": ("data_path", "array_index", "mute", "extrapolation", "keyframe_points", "modifiers", "driver"),
+    "Keyframe": ("co", "handle_left", "handle_right", "interpolation", "easing", "amplitude", "back", "period"),
+    "Spline": (
+        *("type", "points", "bezier_points", "use_cyclic_u", "use_cyclic_v", "use_smooth", "material_index"),
+        *("resolution_u", "resolution_v", "order_u", "order_v", "use_endpoint_u", "use_endpoint_v"),
+        *("use_bezier_u", "use_bezier_v", "tilt_interpolation", "radius_interpolation"),
+    ),
+    "Lattice": (
+        *("points", "points_u", "points_v", "points_w", "use_outside", "shape_keys", "animation_data"),
+        *("interpolation_type_u", "interpolation_type_v", "interpolation_type_w"),
+    ),
+}
+_OPAQUE_MODIFIERS = frozenset(
+    "MULTIRES MESH_DEFORM SURFACE_DEFORM LAPLACIANDEFORM MESH_CACHE MESH_SEQUENCE_CACHE".split()
+)
+_DTYPES = {"FLOAT": np.float32, "INT": np.int32, "ENUM": np.int32, "BOOLEAN": np.bool_}
+_PAUSE_EVERY = 200
+_READING = Progress("Looking for changes", 0.5)
+
+
+@dataclass(frozen=True)
+class _Fields:
+    """The properties of one type that matter."""
+
+    values: tuple[str, ...]
+    pointers: tuple[str, ...]
+    collections: tuple[str, ...]
+    # Name, width and type of each, if all are numbers, so that a collection can be read in bulk.
+    columns: tuple[tuple[str, int, Any], ...] | None
+
+
+def _fields(struct: bpy_struct) -> _Fields:
+    rna = struct.bl_rna
+    if rna.identifier in _ONLY:
+        chosen = [rna.properties[name] for name in _ONLY[rna.identifier]]
+    else:
+        ignored = _IGNORED | (_NODE_LOOKS if isinstance(struct, Node) else {"name"} if isinstance(struct, ID) else set())
+        chosen = [prop for prop in rna.properties if prop.identifier not in ignored]
+    nested = {kind: tuple(p.identifier for p in chosen if p.type == kind) for kind in ("POINTER", "COLLECTION")}
+    values = [p for p in chosen if p.type not in nested and not p.is_readonly]
+    is_flat = not any(nested.values()) and all(p.type in _DTYPES for p in values)
+    columns = tuple((p.identifier, getattr(p, "array_length", 0) or 1, _DTYPES.get(p.type)) for p in values)
+    return _Fields(tuple(p.identifier for p in values), *nested.values(), columns if is_flat else None)
+
+
+class Fingerprints:
+    """Reads each datablock once, so it must not outlive an export."""
+
+    def __init__(self) -> None:
+        self._own: dict[ID, tuple[bytes, list[ID]]] = {}
+        self._types: dict[type, _Fields] = {}
+
+    def of(self, roots: Iterable[ID], with_materials: bool = True) -> Steps[tuple[bytes, list[ID]]]:
+        """The digest of the roots and of all that they use, and a list of those datablocks."""
+        found = list(dict.fromkeys(roots))
+        known = set(found)
+        for block in found:
+            yield from self.content(block)
+            for used in self._own[block][1]:
+                if used not in known and (with_materials or not isinstance(used, Material)):
+                    known.add(used)
+                    found.append(used)
+        return digest_of(*(piece for block in found for piece in (block.name_full, self._own[block][0]))), found
+
+    def content(self, block: ID) -> Steps[bytes]:
+        """The digest of one datablock without its name. What it uses counts by name."""
+        if block not in self._own:
+            self._own[block] = yield from self._read(block)
+        return self._own[block][0]
+
+    def _fields_of(self, struct: bpy_struct) -> _Fields:
+        if (fields := self._types.get(type(struct))) is None:
+            fields = self._types[type(struct)] = _fields(struct)
+        return fields
+
+    def _read(self, block: ID) -> Steps[tuple[bytes, list[ID]]]:
+        used: list[ID] = []
+        structs, places = [block], {block: 0}
+
+        def refer(value: Any) -> Any:
+            """Something that stands for a value, and does not depend on where it is in memory."""
+            if value is None or isinstance(value, str | float | int | bytes):
+                return value
+            if isinstance(value, ID) and not value.is_embedded_data and value != block:
+                used.append(value)
+                return value.name_full
+            if isinstance(value, bpy_struct):
+                if value not in places:
+                    places[value] = len(structs)
+                    structs.append(value)
+                return places[value]
+            if isinstance(value, set):
+                return sorted(value)
+            return [refer(item) for item in (value.items() if hasattr(value, "to_dict") else value)]
+
+        record: list[Any] = []
+        arrays = [digest_of(piece) for piece in _unlisted_content(block)]
+        for count, struct in enumerate(structs):
+            fields = self._fields_of(struct)
+            record += [type(struct).__name__, refer(versions.custom_properties(struct))]
+            record += [refer(getattr(struct, name)) for name in fields.values + fields.pointers]
+            for name in fields.collections:
+                items = getattr(struct, name)
+                if (columns := self._columns(struct, name, items)) is None:
+                    record.append([refer(item) for item in items])
+                else:
+                    arrays.append(digest_of(*(array(items, *column).ravel() for column in columns)))
+            if count % _PAUSE_EVERY == 0:
+                yield _READING
+        if isinstance(block, Object) and block.type == "MESH" and block.vertex_groups:
+            arrays += yield from _weights(block.data)
+        return digest_of(repr(record), *arrays), used
+
+    def _columns(
+        self, owner: bpy_struct, name: str, items: bpy_prop_collection
+    ) -> tuple[tuple[str, int, Any], ...] | None:
+        if name == "data" and getattr(owner, "name", "").startswith((".select", ".hide", ".vs.", ".es.", ".uv_")):
+            return ()
+        if name not in ("data", "keyframe_points", "points", "bezier_points") or not items:
+            return None
+        return self._fields_of(items[0]).columns
+
+
+def _unlisted_content(block: ID) -> Iterator[Any]:
+    """What matters about a datablock and is not among its properties."""
+    if isinstance(block, Image):
+        yield from [images.pixels(block).ravel()] if block.is_dirty else images.saved_bytes(block)
+    elif _is_opaque(block):
+        yield os.urandom(16)
+    elif isinstance(block, Mesh):
+        yield repr(mesh_reading.layout(block))
+        yield array(block.polygons, "loop_start", 1, np.uint32)
+        yield array(block.corner_normals, "vector", 3).ravel()
+    elif isinstance(block, Material):
+        yield repr(versions.node_tree(block) is None)
+    elif isinstance(block, Scene):
+        yield repr(block.frame_current_final)
+
+
+def _is_opaque(block: ID) -> bool:
+    """Whether Python cannot read all of it, so that what comes of it must never be cached."""
+    if isinstance(block, Object):
+        return any(modifier.type in _OPAQUE_MODIFIERS for modifier in block.modifiers)
+    return isinstance(block, Mesh) and block.is_editmode
+
+
+def _weights(mesh: Mesh) -> Steps[list[bytes]]:
+    """Vertex weights have no bulk access."""
+    digests, vertices = [], mesh.vertices
+    for start in range(0, len(vertices), 5000):
+        weights = [(v.index, g.group, g.weight) for v in vertices[start : start + 5000] for g in v.groups]
+        digests.append(digest_of(np.array(weights, np.float64).ravel()))
+        yield _READING
+    return digests

@@ -1,0 +1,130 @@
+"""Makes Blender's glTF importer bring back tags, kinds, locks, lights and our extensions."""
+
+from contextvars import ContextVar
+from typing import Any
+
+import bpy
+from bpy.types import Light, Object
+
+from ..gltf import registry
+from ..gltf.document import LIGHTS
+from ..gltf.parts import Json
+from ..rules import behaviours, tags
+from ..rules.behaviours import is_number
+from ..rules.refusal import Refusal
+from ..scene import locks, stored
+from . import extras, maker_files
+from .assembly import SMALL_WORLD_EXTRAS
+from .export_hooks import without_our_settings
+from .notes import Notes
+
+# Set while our own importer runs, which reports the notes itself.
+listener: ContextVar[Notes | None] = ContextVar("listener", default=None)
+
+
+class ImportHooks:
+    """Blender's glTF add-on calls these methods by name, for one file after another."""
+
+    is_critical = True
+
+    def gather_import_gltf_before_hook(self, gltf: Any) -> None:
+        data, heard = gltf.data, listener.get()
+        self._notes = Notes() if heard is None else heard
+        self._locked: set[int] = set()
+        self._unwanted = maker_files.tidy(data, self._notes) if maker_files.wrote(data) else set()
+        marks = data.asset.extras if isinstance(data.asset.extras, dict) else {}
+        self._small_world = maker_files.wrote(data) or SMALL_WORLD_EXTRAS.items() <= marks.items()
+        for index, node in enumerate(data.nodes or ()):
+            node.extras = self._stored_form(index, node)
+        for scene in data.scenes or ():
+            # An import adds to the scene, so it does not replace the scene's own properties.
+            found = without_our_settings(scene.extras)
+            scene.extras = {key: value for key, value in found.items() if key not in bpy.context.scene}
+        for light in _lights(data):
+            self._mend(light)
+        if self._small_world:
+            gltf.import_settings = gltf.import_settings | {"export_import_convert_lighting_mode": "COMPAT"}
+
+    def _stored_form(self, index: int, node: Any) -> Json:
+        name, found = node.name or f"node {index}", without_our_settings(node.extras)
+        ours, problems = extras.shaped(found)
+        if node.extras is not None and not isinstance(node.extras, dict):
+            problems.append("Its extras are left out, since they are not a JSON object.")
+        if not isinstance(locked := found.pop(extras.LOCKED, False), bool):
+            problems.append(f"{extras.LOCKED} is neither true nor false, so it is not locked.")
+        elif locked:
+            self._locked.add(index)
+        for problem in problems:
+            self._notes.add(name, problem)
+        if stored.TAGS in ours:
+            ours[stored.TAGS] = tags.TagList(tuple(ours[stored.TAGS])).text
+        if stored.BEHAVIORS in ours:
+            ours[stored.BEHAVIORS] = behaviours.stored_text(ours[stored.BEHAVIORS])
+        return {key: value for key, value in found.items() if key not in extras.SHAPED} | ours
+
+    def _mend(self, light: Json) -> None:
+        if self._small_world and isinstance(light.get("extras"), dict):
+            light["extras"].pop("direction", None)
+        if isinstance(cone := light.get("spot"), dict) and cone.get("outerConeAngle") == 0:
+            cone["outerConeAngle"] = 0.01
+
+    def gather_import_light_after_hook(self, vnode: Any, _obj: Object, light: Light, gltf: Any) -> None:
+        index = gltf.data.nodes[vnode.light_node_idx].extensions[LIGHTS]["light"]
+        if is_number(reach := _lights(gltf.data)[index].get("range")) and reach > 0:
+            light.use_custom_distance, light.cutoff_distance = True, reach
+
+    def gather_import_scene_after_animation_hook(self, _source: Any, _scene: Any, gltf: Any) -> None:
+        vnodes = {
+            index: vnode
+            for index, vnode in gltf.vnodes.items()
+            if isinstance(index, int) and getattr(vnode, "blender_object", None)
+        }
+        locks.set_locked([vnodes[index].blender_object for index in self._locked & vnodes.keys()], True)
+        for index, vnode in vnodes.items():
+            if bodies := gltf.data.nodes[index].extensions:
+                vnode.blender_object = self._read_extensions(vnode.blender_object, bodies)
+        self._discard([(index, vnodes[index].blender_object) for index in self._unwanted & vnodes.keys()], gltf)
+        if listener.get() is None:
+            for note in self._notes:
+                gltf.log.warning(note, popup=True)
+
+    def _read_extensions(self, obj: Object, bodies: Json) -> Object:
+        for extension in registry.registered():
+            # Where a file has both spellings, the later engine's has the more fields.
+            if name := next((name for name in reversed(extension.spellings) if name in bodies), None):
+                try:
+                    if replacement := extension.read(obj, bodies[name]):
+                        obj = _replace(obj, replacement)
+                except Refusal as refusal:
+                    self._notes.add(obj, f"{name} is left out. {refusal}")
+        return obj
+
+    @staticmethod
+    def _discard(unwanted: list[tuple[int, Object]], gltf: Any) -> None:
+        """The importer goes on to select what it made, so it must forget these too."""
+        indices = {index for index, _ in unwanted}
+        if not indices:
+            return
+        bpy.data.batch_remove([obj for _, obj in unwanted])
+        gltf.vnodes = {key: vnode for key, vnode in gltf.vnodes.items() if key not in indices}
+        for vnode in gltf.vnodes.values():
+            vnode.children = [child for child in vnode.children if child not in indices]
+        for scene in gltf.data.scenes or ():
+            scene.nodes = [index for index in scene.nodes or () if index not in indices]
+
+
+def _lights(data: Any) -> list[Json]:
+    return (data.extensions or {}).get(LIGHTS, {}).get("lights", [])
+
+
+def _replace(old: Object, new: Object) -> Object:
+    """An object cannot change its type, so a new one takes over all that the importer set."""
+    for name in ("parent", "rotation_mode", "location", "rotation_quaternion", "scale", *locks.PROPERTIES):
+        setattr(new, name, getattr(old, name))
+    for key, value in old.items():
+        new[key] = new.get(key, value)
+    name = old.name
+    old.user_remap(new)
+    bpy.data.objects.remove(old)
+    new.name = name
+    return new

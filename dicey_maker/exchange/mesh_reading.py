@@ -1,0 +1,75 @@
+"""Copies a mesh's arrays out of Blender, by the calls that are plain memory copies."""
+
+import bmesh
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ..gltf.geometry import Layer, Layout, MeshArrays
+from ..gltf.weld import Indices, Rows
+from ..scene.columns import array
+
+
+def layout(mesh: Mesh) -> Layout:
+    uvs, colours = mesh.uv_layers, mesh.color_attributes
+    names = tuple(colours.keys())
+    return Layout(
+        uvs=tuple(uvs.keys()),
+        render_uv=next((uv.name for uv in uvs if uv.active_render), uvs[0].name if uvs else ""),
+        colours=names,
+        render_colour=colours.default_color_name if names else "",
+    )
+
+
+def read(mesh: Mesh) -> MeshArrays | None:
+    """None for a mesh without faces."""
+    if not mesh.polygons:
+        return None
+    attributes, names = mesh.attributes, layout(mesh)
+    slots = None
+    if (indices := attributes.get("material_index")) and (per_face := array(indices.data, "value", 1, np.int32)).any():
+        slots = per_face.take(array(mesh.loop_triangle_polygons, "value", 1, np.int32))
+    is_smooth = mesh.normals_domain == "POINT"
+    return MeshArrays(
+        positions=array(attributes["position"].data, "vector", 3),
+        corner_vertices=array(attributes[".corner_vert"].data, "value", 1, np.int32),
+        triangles=array(mesh.loop_triangles, "loops", 3, np.uint32),
+        slots=slots,
+        normals=Layer(array(mesh.vertex_normals if is_smooth else mesh.corner_normals, "vector", 3), is_smooth),
+        layout=names,
+        uvs=tuple(array(attributes[name].data, "vector", 2) for name in names.uvs),
+        colours=tuple(
+            Layer(array(attributes[name].data, "color", 4), attributes[name].domain == "POINT")
+            for name in names.colours
+        ),
+    )
+
+
+def tangents(owner: Object, uv_name: str) -> Rows:
+    """Each corner's tangent and handedness, worked out on a copy of the object's mesh."""
+    mesh = owner.to_mesh()
+    try:
+        corner_count = len(mesh.loops)
+        origins = _triangulate_ngons(mesh)
+        mesh.calc_tangents(uvmap=uv_name)
+        result = np.empty((corner_count, 4), np.float32)
+        result[:] = (1, 0, 0, 1)
+        result[origins, :3] = np.nan_to_num(array(mesh.loops, "tangent", 3))
+        result[origins, 3] = np.where(array(mesh.loops, "bitangent_sign") < 0, -1, 1)
+        return result
+    finally:
+        owner.to_mesh_clear()
+
+
+def _triangulate_ngons(mesh: Mesh) -> Indices:
+    """Blender has tangents only for triangles and quads. Gives the corner that each corner came from."""
+    origins = np.arange(len(mesh.loops), dtype=np.int32)
+    if np.diff(array(mesh.polygons, "loop_start", 1, np.uint32), append=len(origins)).max() <= 4:
+        return origins
+    marker = mesh.attributes.new("dicey_origin", "INT", "CORNER")
+    marker.data.foreach_set("value", origins)
+    name, editable = marker.name, bmesh.new()
+    editable.from_mesh(mesh)
+    bmesh.ops.triangulate(editable, faces=[face for face in editable.faces if len(face.verts) > 4])
+    editable.to_mesh(mesh)
+    editable.free()
+    return array(mesh.attributes[name].data, "value", 1, np.int32)

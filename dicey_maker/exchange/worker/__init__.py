@@ -1,0 +1,1 @@
+"""A background Blender that does what would disturb the artist's own."""

@@ -1,0 +1,75 @@
+"""Writes files so that a reader, a crash or a full disk never meets half of one."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..gltf.containers import File
+from ..gltf.parts import Bytes
+from ..rules.refusal import Refusal
+from .steps import Progress, Steps
+
+DRAFT_SUFFIX = ".dicey-draft"
+
+_PAUSE_BYTES = 4 << 20
+_WRITING = Progress("Writing", 0.95)
+
+
+def write(
+    files: Sequence[File],
+    observe: Callable[[File, Bytes], None] | None = None,
+    confirm: Callable[[], object] | None = None,
+) -> Steps[int]:
+    """Write drafts of all the files, then rename them in order. Gives the number of bytes.
+
+    `observe` sees every chunk. `confirm` runs just before the renames, and may still refuse.
+    """
+    drafts: dict[Path, Path] = {}
+    path, total = files[0].path, 0
+    try:
+        for file in files:
+            # Through a symbolic link, it is the linked file that the artist means.
+            path = Path(os.path.realpath(file.path))
+            _check_replaceable(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            drafts[path] = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}{DRAFT_SUFFIX}")
+            total += yield from _write_draft(file, drafts[path], observe)
+        if confirm:
+            confirm()
+        for path, draft in drafts.items():
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+    except OSError as error:
+        raise Refusal(f'Cannot write "{path}": {error.strerror}.') from error
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+    return total
+
+
+def _check_replaceable(path: Path) -> None:
+    """A rename would get past a file's read-only flag, which version control uses to mean "not yours"."""
+    if path.exists() and not path.is_file():
+        raise Refusal(f'"{path}" is not a file. Choose another name.')
+    if path.exists() and not os.access(path, os.W_OK):
+        raise Refusal(f'"{path}" is read-only. Make it writable, or choose another name.')
+
+
+def _write_draft(file: File, draft: Path, observe: Callable[[File, Bytes], None] | None) -> Steps[int]:
+    with draft.open("xb", buffering=1 << 18) as stream:
+        unpaused = 0
+        for chunk in file.chunks():
+            for start in range(0, len(chunk), _PAUSE_BYTES):
+                piece = chunk if len(chunk) <= _PAUSE_BYTES else memoryview(chunk)[start : start + _PAUSE_BYTES]
+                unpaused += stream.write(piece)
+                if observe:
+                    observe(file, piece)
+                if unpaused >= _PAUSE_BYTES:
+                    unpaused = 0
+                    yield _WRITING
+        return stream.tell()

@@ -1,0 +1,85 @@
+"""Pieces of layout that Blender lacks: wrapped text, and rows of pills that flow."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import blf
+import bpy
+from bpy.types import UILayout
+
+_PANEL_MARGINS = 54
+_ICON = 20
+_PILL_PADDING = 16
+
+
+class InSidebar:
+    """Mixed into every panel of the Dicey tab."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Dicey"
+
+
+def _scale() -> float:
+    return bpy.context.preferences.system.ui_scale or 1.0
+
+
+def _room() -> float:
+    return bpy.context.region.width / _scale() - _PANEL_MARGINS
+
+
+def _width(text: str) -> float:
+    blf.size(0, bpy.context.preferences.ui_styles[0].widget.points)
+    return blf.dimensions(0, text)[0]
+
+
+def paragraph(layout: UILayout, text: str, icon: str = "NONE", alert: bool = False, dim: bool = False) -> None:
+    column = layout.column(align=True)
+    column.alert, column.active, column.scale_y = alert, not dim, 0.85
+    room = _room() - (_PILL_PADDING if icon == "NONE" else _ICON + _PILL_PADDING)
+    for number, line in enumerate(textwrap.wrap(text, max(10, int(room * len(text) / (_width(text) or 1))))):
+        column.label(text=line, translate=False, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
+
+
+def hint(layout: UILayout, text: str) -> None:
+    """What to do next, where a list is empty."""
+    paragraph(layout, text, dim=True)
+
+
+def pills(layout: UILayout, labels: Sequence[str], with_icons: bool = False) -> Iterator[UILayout]:
+    """A cell for each label, as wide as its text, in rows that wrap."""
+    column, row, room = layout.column(), None, 0.0
+    for label in labels:
+        width = min(_width(label) + _PILL_PADDING + with_icons * _ICON, _room())
+        if row is None or width > room:
+            row, room = column.row(), _room()
+            row.alignment = "LEFT"
+        room -= width + 8
+        cell = row.row()
+        cell.ui_units_x = width / 20
+        yield cell
+
+
+def button(layout: UILayout, operator: str, text: str | None = None, icon: str = "NONE", **arguments: Any) -> None:
+    """An operator's button, with its arguments. `depress`, `emboss` and `translate` are the button's own."""
+    looks = {key: arguments.pop(key) for key in ("depress", "emboss", "translate") if key in arguments}
+    properties = layout.operator(operator, icon=icon, **looks, **({} if text is None else {"text": text}))
+    for name, value in arguments.items():
+        setattr(properties, name, value)
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+
+
+def row_button(layout: UILayout, operator: str, text: str, icon: str = "NONE", **arguments: Any) -> None:
+    """A flat button that fills a list's row, with its text at the left, where Blender would centre it."""
+    row = layout.row(align=True)
+    left = row.row(align=True)
+    left.alignment = "LEFT"
+    button(left, operator, text, icon, translate=False, **{"emboss": False, **arguments})
+    button(row, operator, " ", **{"emboss": False, **arguments})

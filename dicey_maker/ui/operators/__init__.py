@@ -1,0 +1,1 @@
+"""Operators. Each reads its properties, calls one function and reports."""

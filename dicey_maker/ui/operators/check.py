@@ -1,0 +1,81 @@
+"""Check, and the Select and Fix of each finding."""
+
+from dataclasses import replace
+
+from bpy.props import IntProperty
+from bpy.types import Context, Operator
+
+from ...exchange import check
+from ...exchange.check import CheckReport, Finding
+from ...rules.refusal import Refusal
+from ...rules.wording import counted
+from ...scene import project, selection
+from .. import layouts, polls
+from ..progress import WithProgress
+from ..reporting import Result, reports
+
+# The latest report of each scene, by its session_uid.
+latest: dict[int, CheckReport] = {}
+
+
+class DICEY_OT_check(WithProgress, Operator):
+    """List what would hurt in a game, and count triangles, materials and texture memory"""
+
+    bl_idname = "dicey.check"
+    bl_label = "Check Scene"
+
+    def invoke(self, context: Context, _event: object) -> Result:
+        return self.execute(context)
+
+    @reports
+    def execute(self, context: Context) -> Result | str | None:
+        scene_id = context.scene.session_uid
+
+        def keep(report: CheckReport) -> str:
+            latest[scene_id] = report
+            layouts.redraw()
+            return f"Found {counted(len(report.findings), 'problem')}"
+
+        return self.run(context, check.check(project.bound_folder(context.scene)), keep)
+
+
+class _OnFinding:
+    bl_options = {"INTERNAL", "UNDO"}
+    poll = polls.needs(polls.object_mode)
+
+    index: IntProperty(min=0)
+
+    def finding(self, context: Context) -> Finding:
+        report = latest.get(context.scene.session_uid)
+        if not report or self.index >= len(report.findings):
+            raise Refusal("There is no such finding. Run Check first.")
+        return report.findings[self.index]
+
+
+class DICEY_OT_check_select(_OnFinding, Operator):
+    """Select the objects that have this problem"""
+
+    bl_idname = "dicey.check_select"
+    bl_label = "Select"
+
+    @reports
+    def execute(self, context: Context) -> str:
+        objects = check.objects_of(self.finding(context))
+        count = selection.replace(context.view_layer, objects)
+        return f"Selected {count:,} of {len(objects):,}" + ("; the rest are hidden or instanced" * (count < len(objects)))
+
+
+class DICEY_OT_check_fix(_OnFinding, Operator):
+    """Respell the tags, or rename the objects apart"""
+
+    bl_idname = "dicey.check_fix"
+    bl_label = "Fix"
+
+    @reports
+    def execute(self, context: Context) -> None:
+        check.fix(fixed := self.finding(context))
+        report = latest[context.scene.session_uid]
+        latest[context.scene.session_uid] = replace(report, findings=tuple(f for f in report.findings if f != fixed))
+
+
+CLASSES = (DICEY_OT_check, DICEY_OT_check_select, DICEY_OT_check_fix)

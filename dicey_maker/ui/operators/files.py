@@ -1,0 +1,154 @@
+"""Export and import."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event, FileHandler, Menu, Operator
+
+from ...exchange import exporter, importer
+from ...exchange.exporter import ExportReport
+from ...exchange.options import ExportOptions
+from ...gltf.containers import SUFFIXES
+from ...rules.wording import counted
+from ...scene import paths, versions
+from .. import choices, live_timer, polls
+from ..progress import WithProgress
+from ..reporting import Result, reports, with_notes
+
+
+class _PicksGltf:
+    filepath: StringProperty(name="File", description="A .glb or a .gltf", subtype="FILE_PATH", options=versions.RELATIVE_PATH)
+    filter_glob: StringProperty(default="*.glb;*.gltf", options={"HIDDEN"})
+
+
+def _container(properties: Operator) -> int:
+    return int(properties.filepath.lower().endswith(".gltf"))
+
+
+def _set_container(properties: Operator, number: int) -> None:
+    if name := Path(properties.filepath).name:
+        properties.filepath = properties.filepath.removesuffix(name) + Path(name).stem + SUFFIXES[number]
+
+
+class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
+    """Write game-ready glTF, with tags and extensions"""
+
+    bl_idname = "dicey.export"
+    bl_label = "Export glTF"
+
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    container: EnumProperty(
+        name="Format",
+        items=[("GLB", "Binary (.glb)", "One compact file"), ("GLTF", "Text (.gltf)", "JSON, with everything embedded")],
+        get=_container,
+        set=_set_container,
+        options={"SKIP_SAVE"},
+    )
+    separate_files: BoolProperty(name="Separate Files", description="Put a .gltf's geometry and textures beside it")
+    target: EnumProperty(name="Target", description="The engine that loads the file", items=choices.TARGETS)
+    scope: EnumProperty(
+        name="Scope",
+        description="What to export",
+        items=[
+            ("SCENE", "Scene", "All that would render"),
+            ("SELECTION", "Selection", "The selected objects"),
+            ("TAGGED", "Tag Filter", "The objects that match the sidebar's tag filter"),
+            ("COLLECTION", "Active Collection", "The active collection and those inside it"),
+            ("EACH_ROOT", "One File per Root", "Each top-level object with its children, in a folder of this name"),
+        ],
+    )
+    collection: StringProperty(name="Collection", description="Export only this collection", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        self.filepath = self.filepath or str(Path(bpy.data.filepath or "untitled").with_suffix(".glb"))
+        self.target = context.scene.dicey.target
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, _context: Context) -> bool:
+        """Keeps the file browser's name in step with the format."""
+        if Path(self.filepath).name and not self.filepath.lower().endswith(SUFFIXES):
+            self.filepath += SUFFIXES[0]
+        return True
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self, "container")
+        row = layout.row()
+        row.active = self.container == "GLTF"
+        row.prop(self, "separate_files")
+        layout.prop(self, "target")
+        # As a collection's exporter, the scope is that collection.
+        if context.space_data.type == "FILE_BROWSER":
+            layout.prop(self, "scope")
+
+    @reports
+    def execute(self, context: Context) -> Result | str | None:
+        settings = context.scene.dicey
+        options = ExportOptions(
+            target=self.target,
+            scope="COLLECTION" if self.collection else self.scope,
+            tags=settings.tag_filter,
+            match_all=settings.match_all,
+            collection=self.collection or context.view_layer.active_layer_collection.collection.name,
+            separate_files=self.separate_files,
+        )
+        return self.run(context, exporter.export(paths.resolve(self.filepath), options), self._report)
+
+    def _report(self, report: ExportReport) -> str | None:
+        if session := live_timer.current():
+            session.adopt(report.paths[-1])
+        return with_notes(self, report.summary, report.notes)
+
+
+class DICEY_OT_import_scene(_PicksGltf, Operator):
+    """Bring a glTF file into a new collection, with its tags, locks, behaviours, zones and lights"""
+
+    bl_idname = "dicey.import_scene"
+    bl_label = "Import glTF"
+    bl_options = {"UNDO"}
+    poll = polls.needs(polls.object_mode)
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    @reports
+    def execute(self, _context: Context) -> str | None:
+        report = importer.import_file(paths.resolve(self.filepath))
+        return with_notes(self, f"Imported {counted(len(report.objects), 'object')}", report.notes)
+
+
+class DICEY_FH_gltf(FileHandler):
+    """Lists the exporter among a collection's exporters."""
+
+    bl_label = "Dicey glTF"
+    bl_export_operator = "dicey.export"
+    bl_file_extensions = ";".join(SUFFIXES)
+
+
+class DICEY_OT_live_overwrite(Operator):
+    """Rename the file that is in the way to a backup, and carry on with Live Export"""
+
+    bl_idname = "dicey.live_overwrite"
+    bl_label = "Overwrite with a Backup"
+    poll = polls.needs(lambda _: None if live_timer.current() else "Turn on Live Export first")
+
+    @reports
+    def execute(self, _context: Context) -> str | None:
+        session = live_timer.current()
+        backups = session.overwrite() if session else []
+        return f"The other file is now {backups[-1].name}" if backups else None
+
+
+def export_menu_item(menu: Menu, _context: Context) -> None:
+    menu.layout.operator("dicey.export", text="Dicey glTF (.glb/.gltf)")
+
+
+def import_menu_item(menu: Menu, _context: Context) -> None:
+    menu.layout.operator("dicey.import_scene", text="Dicey glTF (.glb/.gltf)")
+
+
+CLASSES = (DICEY_OT_export, DICEY_OT_import_scene, DICEY_FH_gltf, DICEY_OT_live_overwrite)

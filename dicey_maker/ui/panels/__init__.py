@@ -1,0 +1,1 @@
+"""The Dicey tab of the sidebar."""

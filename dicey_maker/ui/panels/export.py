@@ -1,0 +1,93 @@
+"""The Export panel, with Live Export and Check."""
+
+from bpy.types import Context, Panel, UILayout
+
+from ...exchange.check import Finding
+from ...rules.wording import counted, listed
+from .. import layouts, live_timer
+from ..layouts import InSidebar, button
+from ..operators import check
+
+STATUS_ICONS = {"PENDING": "TIME", "SAVED": "CHECKMARK", "FAILED": "ERROR", "PAUSED": "PAUSE"}
+_MOST_FINDINGS = 25
+
+
+class DICEY_PT_export(InSidebar, Panel):
+    bl_label = "Export"
+
+    def draw(self, context: Context) -> None:
+        row = self.layout.row(align=True)
+        row.scale_y = 1.3
+        button(row, "dicey.export", "Export glTF…", "EXPORT")
+        button(row, "dicey.import_scene", "", "IMPORT")
+        self.layout.row().prop(context.scene.dicey, "target", expand=True)
+
+
+class DICEY_PT_live_export(InSidebar, Panel):
+    bl_label = ""
+    bl_parent_id = "DICEY_PT_export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.scene.dicey, "live_export")
+
+    def draw_header_preset(self, _context: Context) -> None:
+        if session := live_timer.current():
+            self.layout.alert = session.status.is_trouble
+            self.layout.label(text=f"{session.status.state.title()}  ", icon=STATUS_ICONS[session.status.state])
+
+    def draw(self, context: Context) -> None:
+        layout, stored = self.layout, context.scene.dicey
+        layout.prop(stored, "project_dir", text="", placeholder="Project folder")
+        layout.prop(stored, "live_file", text="", icon="FILE")
+        row = layout.row()
+        row.active = stored.live_file.lower().endswith(".gltf")
+        row.prop(stored, "live_separate")
+        if not (session := live_timer.current()):
+            layouts.hint(layout, "Choose a folder and tick Live Export. The file then follows your edits.")
+            return
+        status = session.status
+        layouts.paragraph(layout, status.message, STATUS_ICONS[status.state], alert=status.is_trouble)
+        if status.state == "PAUSED":
+            row = layout.row()
+            row.operator_context = "EXEC_DEFAULT"
+            button(row, "dicey.live_overwrite", "Overwrite")
+            button(row, "dicey.import_scene", "Import", filepath=str(session.path))
+        if status.notes:
+            layouts.hint(layout, f"With {counted(len(status.notes), 'note')}. Check lists them.")
+
+
+class DICEY_PT_check(InSidebar, Panel):
+    bl_label = "Check"
+    bl_parent_id = "DICEY_PT_export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        layout.operator("dicey.check", icon="VIEWZOOM")
+        if not (report := check.latest.get(context.scene.session_uid)):
+            layouts.hint(layout, "Find what would hurt in the game before you export.")
+            return
+        totals = layout.column(align=True)
+        totals.label(text=counted(report.triangles, "triangle"), icon="MESH_DATA")
+        totals.label(text=counted(report.materials, "material"), icon="MATERIAL")
+        totals.label(text=f"{report.texture_bytes / 1e6:,.1f} MB of textures", icon="TEXTURE")
+        if not report.findings:
+            layout.label(text="No problems found", icon="CHECKMARK")
+        for index, finding in enumerate(report.findings[:_MOST_FINDINGS]):
+            _draw_finding(layout.box(), index, finding)
+        if (rest := len(report.findings) - _MOST_FINDINGS) > 0:
+            layouts.hint(layout, f"And {rest:,} more. Fix these, then check again.")
+
+
+def _draw_finding(box: UILayout, index: int, finding: Finding) -> None:
+    layouts.paragraph(box, finding.message, "ERROR" if finding.objects else "INFO")
+    if finding.objects:
+        layouts.hint(box, listed(finding.objects, 2))
+        row = box.row()
+        button(row, "dicey.check_select", index=index)
+        if finding.fixable:
+            button(row, "dicey.check_fix", index=index)
+
+
+CLASSES = (DICEY_PT_export, DICEY_PT_live_export, DICEY_PT_check)

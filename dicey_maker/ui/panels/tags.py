@@ -1,0 +1,130 @@
+"""The Tags panel, with the filter and the tag groups."""
+
+from itertools import islice
+
+from bpy.types import Context, Object, Panel, UILayout, UIList
+
+from ...rules import tags
+from ...scene import data_version, tagging
+from .. import layouts, overview, settings, tag_field
+from ..layouts import InSidebar, button
+from ..overview import Overview
+
+# Past this many, pills would bury the panels below. Tag Groups lists them all.
+_MOST_PILLS = 40
+
+
+class DICEY_PT_tags(InSidebar, Panel):
+    bl_label = "Tags"
+
+    def draw(self, context: Context) -> None:
+        layout, view, session = self.layout, overview.of(context), context.window_manager.dicey
+        if data_version.is_from_later_release(context.scene):
+            layouts.paragraph(layout, "This file is from a later Dicey Maker. Update the add-on.", "ERROR", alert=True)
+        if not view.primary:
+            layouts.hint(layout, "Select objects to tag them.")
+            return
+        if context.mode != "OBJECT":
+            layouts.hint(layout, "Switch to Object Mode to edit tags.")
+            layout = layout.column()
+            layout.enabled = False
+        count = len(view.selected)
+        row = layout.row(align=True)
+        field = row.row(align=True)
+        field.alert = bool(tag_field.typing.refusal)
+        field.prop(session, "tag_entry", text="", icon="ADD", placeholder=f"Tag all {count:,}…" if count > 1 else "Add a tag…")
+        row.operator_menu_enum("dicey.tag_from", "source", text="", icon="DOWNARROW_HLT")
+        if tag_field.typing.refusal:
+            layouts.paragraph(layout, tag_field.typing.refusal, "ERROR", alert=True)
+        row = layout.split(factor=0.58)
+        row.label(text=view.primary.name, icon="OBJECT_DATA", translate=False)
+        row.prop(session, "kind", text="")
+        _draw_chips(layout, view, view.primary)
+        if count > 1:
+            _draw_untag_all(layout, view)
+
+
+def _draw_chips(layout: UILayout, view: Overview, primary: Object) -> None:
+    own = tagging.tag_lists([primary])[0]
+    for cell, tag in zip(layouts.pills(layout, own.valid + own.invalid, with_icons=True), own.valid + own.invalid):
+        cell.alert = tag in own.invalid
+        button(cell, "dicey.tag_remove", tag, "X", translate=False, tags=tag)
+    platform = [tag for tag in view.primary_tags if tag.startswith(tags.PLATFORM)]
+    for cell, tag in zip(layouts.pills(layout, platform), platform):
+        cell.active = False
+        cell.label(text=tag, translate=False)
+
+
+def _draw_untag_all(layout: UILayout, view: Overview) -> None:
+    def most_held() -> list[str]:
+        author = [tag for tag in view.in_scene if not tag.startswith(tags.PLATFORM)]
+        return sorted(author, key=lambda tag: not view.in_selection[tag])[:_MOST_PILLS]
+
+    if not (shown := view.derived("untag", None, most_held)):
+        return
+    layout.separator(type="LINE")
+    layout.label(text="Untag All")
+    labels = [f"{tag}  {view.in_selection[tag]:,}/{len(view.selected):,}" for tag in shown]
+    for cell, tag, label in zip(layouts.pills(layout, labels), shown, labels):
+        cell.active = bool(view.in_selection[tag])
+        button(cell, "dicey.tag_remove", label, translate=False, tags=tag)
+
+
+class DICEY_PT_tag_filter(InSidebar, Panel):
+    bl_label = "Filter"
+    bl_parent_id = "DICEY_PT_tags"
+
+    def draw(self, context: Context) -> None:
+        layout, view, stored = self.layout, overview.of(context), context.scene.dicey
+        wanted = tags.parse_filter(stored.tag_filter)
+        author = (tag for tag in view.in_scene if not tag.startswith(tags.PLATFORM))
+        if not (shown := sorted({*wanted, *islice(author, _MOST_PILLS)})):
+            layouts.hint(layout, "Tags that you add show up here, to filter and select by.")
+            return
+        for cell, tag in zip(layouts.pills(layout, shown), shown):
+            button(cell, "dicey.filter_toggle", tag, translate=False, depress=tag in wanted, tag=tag)
+        if wanted:
+            row = layout.split(factor=0.4)
+            row.row().prop(stored, "tag_match", expand=True)
+            count = view.matching_count(stored.tag_filter, stored.match_all)
+            button(row, "dicey.select_tagged", f"Select {count:,}", "RESTRICT_SELECT_OFF")
+
+
+def draw_tag_buttons(row: UILayout, tag: str, wanted: tags.Tags) -> None:
+    """The buttons at the end of a tag group's row."""
+    if tag.startswith(tags.PLATFORM):
+        row.label(icon="BLANK1")
+    else:
+        button(row, "dicey.tag_rename", "", "GREASEPENCIL", emboss=False, old=tag)
+    button(row, "dicey.filter_toggle", "", "FILTER", emboss=tag in wanted, depress=tag in wanted, tag=tag)
+
+
+class DICEY_UL_tag_groups(UIList):
+    def draw_item(self, context: Context, layout: UILayout, _data: object, _item: object, _icon: int, _owner: object, _name: str, index: int) -> None:
+        view = overview.of(context)
+        tag, count = view.derived("groups", None, lambda: list(view.in_scene.items()))[index]
+        row = layout.row(align=True)
+        name = row.row()
+        name.active = not tag.startswith(tags.PLATFORM)
+        layouts.row_button(name, "dicey.select_tagged", f"{tag}  ({count:,})", tags=tag)
+        draw_tag_buttons(row, tag, tags.parse_filter(context.scene.dicey.tag_filter))
+
+    def draw_filter(self, _context: Context, layout: UILayout) -> None:
+        layout.label(text="Sorted by name")
+
+
+class DICEY_PT_tag_groups(InSidebar, Panel):
+    bl_label = "Tag Groups"
+    bl_parent_id = "DICEY_PT_tags"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        session, count = context.window_manager.dicey, len(overview.of(context).in_scene)
+        if not count:
+            layouts.hint(self.layout, "Add an object, then tag it.")
+            return
+        settings.fit_rows(session.tag_rows, count)
+        self.layout.template_list("DICEY_UL_tag_groups", "", session, "tag_rows", session, "no_row", rows=min(count, 8))
+
+
+CLASSES = (DICEY_PT_tags, DICEY_PT_tag_filter, DICEY_UL_tag_groups, DICEY_PT_tag_groups)

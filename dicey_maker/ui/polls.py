@@ -1,0 +1,42 @@
+"""When a button is disabled, and the reason that it gives."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bpy.types import Context
+
+from ..scene import selection
+
+Condition = Callable[[Context], str | None]
+
+
+def needs(*conditions: Condition) -> Any:
+    """An operator's `poll`. Each condition gives what is missing, or None."""
+
+    def poll(cls: Any, context: Context) -> bool:
+        for condition in conditions:
+            if reason := condition(context):
+                cls.poll_message_set(reason)
+                return False
+        return True
+
+    return classmethod(poll)
+
+
+def object_mode(context: Context) -> str | None:
+    return None if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+
+def something_selected(context: Context) -> str | None:
+    return None if selection.primary(context.view_layer) else "Select an object first"
+
+
+def project_folder(context: Context) -> str | None:
+    return None if context.scene.dicey.project_dir else "Choose a project folder first"
+
+
+def viewport(context: Context) -> str | None:
+    return None if context.region_data else "Use this in the 3D Viewport"
+
+
+ON_SELECTION = (object_mode, something_selected)

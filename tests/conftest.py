@@ -1,0 +1,74 @@
+import logging
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+# Before Blender starts, so that no test reads or writes the user's own profile.
+PROFILE = os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="dicey-profile-")
+
+import bpy  # noqa: E402
+import pytest  # noqa: E402
+from hypothesis import HealthCheck, settings  # noqa: E402
+
+pytest.register_assert_rewrite("tests.support")
+
+from dicey_maker import api  # noqa: E402
+from tests.support import node  # noqa: E402
+from tests.support.gltf_file import Gltf  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def empty_file(request):
+    """Every test that needs Blender starts from an empty file, with the add-on enabled."""
+    if request.path.parent.name not in ("rules", "gltf", "window"):
+        api.enable()
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+@pytest.fixture
+def export(tmp_path):
+    """Exports, has the Khronos validator pass the file, and reads it."""
+
+    def run(name="out.glb", **options):
+        report = api.export(tmp_path / name, **options)
+        node.assert_valid(report.paths[-1])
+        gltf = Gltf(report.paths[-1])
+        gltf.notes = "\n".join(report.notes)
+        return gltf
+
+    return run
+
+
+@pytest.fixture
+def bundled(tmp_path):
+    """Exports with Blender's own exporter."""
+
+    def run(**options):
+        logging.disable(logging.WARNING)
+        bpy.ops.export_scene.gltf(filepath=str(tmp_path / "bundled.glb"), use_active_scene=True, **options)
+        return Gltf(tmp_path / "bundled.glb")
+
+    return run
+
+
+def pytest_report_header():
+    return f"Blender {bpy.app.version_string}"
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.dicey_exit_code = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """Some Blender versions crash or hang while Python shuts down, which would spoil the exit code."""
+    for folder in (PROFILE, bpy.app.tempdir):
+        shutil.rmtree(Path(folder), ignore_errors=True)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(getattr(config, "dicey_exit_code", 4))

@@ -1,0 +1,143 @@
+"""An independent glTF reader, which shares no code with the add-on."""
+
+import base64
+import io
+import json
+import struct
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+import numpy as np
+from PIL import Image
+
+DTYPES = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+TO_BLENDER = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+
+
+def compose(node):
+    x, y, z, w = np.array(node.get("rotation", [0, 0, 0, 1])) / np.linalg.norm(node.get("rotation", [1]))
+    matrix = np.eye(4)
+    matrix[:3, :3] = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    matrix[:3, :3] *= node.get("scale", [1, 1, 1])
+    matrix[:3, 3] = node.get("translation", [0, 0, 0])
+    return matrix
+
+
+class Gltf:
+    def __init__(self, path):
+        self.path = Path(path)
+        self.data = data = self.path.read_bytes()
+        if data[:4] == b"glTF":
+            (length,) = struct.unpack_from("<I", data, 12)
+            self.json, self.buffer = json.loads(data[20 : 20 + length]), data[28 + length :]
+        else:
+            self.json = json.loads(data)
+            self.buffer = self._fetch(self.json["buffers"][0]["uri"]) if "buffers" in self.json else b""
+
+    def __getitem__(self, kind):
+        return self.json.get(kind, [])
+
+    def _fetch(self, uri):
+        if uri.startswith("data:"):
+            return base64.b64decode(uri.partition(",")[2])
+        return (self.path.parent / unquote(uri)).read_bytes()
+
+    @property
+    def names(self):
+        return sorted(node.get("name", "") for node in self["nodes"])
+
+    @property
+    def lights(self):
+        return self.json["extensions"]["KHR_lights_punctual"]["lights"]
+
+    def index(self, name):
+        (index,) = (index for index, node in enumerate(self["nodes"]) if node.get("name") == name)
+        return index
+
+    def node(self, name):
+        return self["nodes"][self.index(name)]
+
+    def view(self, index):
+        view = self["bufferViews"][index]
+        return memoryview(self.buffer)[view.get("byteOffset", 0) :][: view["byteLength"]]
+
+    def accessor(self, index):
+        accessor = self["accessors"][index]
+        width, dtype = WIDTHS[accessor["type"]], DTYPES[accessor["componentType"]]
+        values = np.zeros((accessor["count"], width), dtype)
+        if "bufferView" in accessor:
+            view = self.view(accessor["bufferView"])
+            values[:] = np.frombuffer(view, dtype, values.size, accessor.get("byteOffset", 0)).reshape(-1, width)
+        if sparse := accessor.get("sparse"):
+            places = sparse["indices"]
+            rows = np.frombuffer(self.view(places["bufferView"]), DTYPES[places["componentType"]], sparse["count"])
+            values[rows] = np.frombuffer(self.view(sparse["values"]["bufferView"]), dtype).reshape(-1, width)
+        return values / np.iinfo(dtype).max if accessor.get("normalized") else values
+
+    def pixels(self, texture_index):
+        texture = self["textures"][texture_index]
+        image = self["images"][texture["source"]]
+        data = self._fetch(image["uri"]) if "uri" in image else self.view(image["bufferView"])
+        return np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"))
+
+    @cached_property
+    def parents(self):
+        return {child: index for index, node in enumerate(self["nodes"]) for child in node.get("children", ())}
+
+    def posed(self, animation=None, time=0.0):
+        """The nodes, at rest or at a time of an animation."""
+        nodes = [dict(node) for node in self["nodes"]]
+        for channel in animation["channels"] if animation else ():
+            sampler = animation["samplers"][channel["sampler"]]
+            times = self.accessor(sampler["input"])[:, 0]
+            values = self.accessor(sampler["output"]).reshape(len(times), -1)
+            if sampler.get("interpolation") == "CUBICSPLINE":
+                values = values.reshape(len(times), 3, -1)[:, 1]
+            nearest = values[np.abs(times - time).argmin()]
+            nodes[channel["target"]["node"]][channel["target"]["path"]] = nearest.tolist()
+        return nodes
+
+    def worlds(self, nodes=None):
+        nodes, worlds = nodes or self["nodes"], {}
+        pending = [(index, np.eye(4)) for index in self["scenes"][self.json.get("scene", 0)].get("nodes", ())]
+        for index, above in pending:
+            worlds[index] = above @ compose(nodes[index])
+            pending += [(child, worlds[index]) for child in nodes[index].get("children", ())]
+        return worlds
+
+    def corners(self, nodes=None):
+        """For each drawn primitive: its node, its material, and its attributes at each triangle corner."""
+        nodes = nodes or self["nodes"]
+        worlds = self.worlds(nodes)
+        for index in worlds:
+            node = nodes[index]
+            mesh = self["meshes"][node["mesh"]] if "mesh" in node else {"primitives": []}
+            for primitive in mesh["primitives"]:
+                values = {name: self.accessor(i).astype(float) for name, i in primitive["attributes"].items()}
+                for weight, target in zip(node.get("weights", mesh.get("weights", ())), primitive.get("targets", ())):
+                    for name, i in target.items():
+                        values[name][:, :3] += weight * self.accessor(i)
+                matrices = self._skinning(node, values, worlds) if "skin" in node else worlds[index][None]
+                values["POSITION"] = (matrices[:, :3, :3] @ values["POSITION"][..., None])[..., 0] + matrices[:, :3, 3]
+                normals = (np.linalg.pinv(matrices[:, :3, :3]).transpose(0, 2, 1) @ values["NORMAL"][..., None])[..., 0]
+                values["NORMAL"] = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+                order = self.accessor(primitive["indices"]).reshape(-1, 3)
+                order = order[:, ::-1] if np.linalg.det(matrices[0]) < 0 else order
+                yield index, primitive.get("material"), {name: rows[order] for name, rows in values.items()}
+
+    def _skinning(self, node, values, worlds):
+        skin = self["skins"][node["skin"]]
+        binds = self.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
+        joints = np.array([worlds[joint] for joint in skin["joints"]]) @ binds
+        return np.einsum("vk,vkij->vij", values.pop("WEIGHTS_0"), joints[values.pop("JOINTS_0").astype(int)])
+
+    def triangles(self, nodes=None):
+        """Every triangle's corners, in Blender's world space."""
+        found = [values["POSITION"] for _, _, values in self.corners(nodes)]
+        return np.concatenate([np.empty((0, 3, 3)), *found]) @ TO_BLENDER[:3, :3].T

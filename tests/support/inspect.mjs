@@ -1,0 +1,31 @@
+// Answers one JSON request a line: {"validate": PATH} with the Khronos validator, {"three": PATH} with three.js.
+import fs from "node:fs";
+import path from "node:path";
+import readline from "node:readline";
+import validator from "gltf-validator";
+
+async function validate(file) {
+  const report = await validator.validateBytes(new Uint8Array(fs.readFileSync(file)), {
+    maxIssues: 0,
+    externalResourceFunction: async (uri) =>
+      new Uint8Array(fs.readFileSync(path.join(path.dirname(file), decodeURIComponent(uri)))),
+  });
+  return report.issues.messages.filter((issue) => issue.severity === 0).slice(0, 10);
+}
+
+async function loadInThree(file) {
+  const { GLTFLoader } = await import("three/examples/jsm/loaders/GLTFLoader.js");
+  const data = new Uint8Array(fs.readFileSync(file));
+  // Node cannot decode images, and nothing here looks at them.
+  const loader = new GLTFLoader().register(() => ({ name: "no-textures", loadTexture: async () => null }));
+  const { scene } = await loader.parseAsync(data.buffer, "");
+  const objects = [];
+  scene.traverse((object) => objects.push({ name: object.name, type: object.type, userData: object.userData }));
+  return objects;
+}
+
+for await (const line of readline.createInterface({ input: process.stdin })) {
+  const request = JSON.parse(line);
+  const answer = request.validate ? validate(request.validate) : loadInThree(request.three);
+  console.log(JSON.stringify(await answer.catch((error) => ({ failure: String(error) }))));
+}
