@@ -4,27 +4,48 @@ Functions take the objects to act on, and work in the current scene. They push n
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import addon_utils
 import bpy
-from bpy.types import Object
+import numpy as np
+from bpy.types import Collection, Object
 
 from .exchange import check as checking
-from .exchange import exporter, importer, steps
+from .exchange import clipboard, exporter, importer, levels, steps
 from .exchange.check import CheckReport
 from .exchange.exporter import ExportReport
 from .exchange.importer import ImportReport
+from .exchange.levels import LevelReport
 from .exchange.options import ExportOptions
-from .gltf.registry import NodeExtension
-from .gltf.registry import register as register_extension
-from .gltf.registry import unregister as unregister_extension
-from .rules.refusal import Refusal
-from .scene import paths, project, tagging
+from .exchange.prefabs import instances, library
+from .gltf import registry
+from .gltf.registry import NodeExtension as NodeExtension
+from .rules import maps
+from .rules.behaviours import Behaviour
+from .rules.behaviours import make as make_behaviour
+from .rules.refusal import Refusal as Refusal
+from .scene import (
+    behaviours,
+    copies,
+    group_edit,
+    grouping,
+    hiding,
+    legend,
+    palette,
+    parenting,
+    paths,
+    project,
+    restoring,
+    selection,
+    tagging,
+    trash,
+)
 from .scene.outcome import Outcome
 
-__all__ = ["NodeExtension", "Refusal", "register_extension", "unregister_extension"]
+register_extension = registry.register
+unregister_extension = registry.unregister
 
 Objects = Iterable[Object]
 Text = str | Iterable[str]
@@ -93,6 +114,183 @@ def tag_rename(old: str, new: str) -> Outcome:
 
 def set_kind(objects: Objects, kind: str) -> Outcome:
     return tagging.set_kind(list(objects), kind)
+
+
+def primary() -> Object | None:
+    """The active object if it is selected, else the first selected."""
+    return selection.primary(bpy.context.view_layer)
+
+
+def select(objects: Objects) -> int:
+    """Select these and no others. Gives how many that is: Blender does not select what is hidden."""
+    return selection.replace(bpy.context.view_layer, list(objects))
+
+
+def scope(
+    name: str, *, folder: Collection | None = None, tags: Text = "", match_all: bool = False
+) -> list[Object]:
+    """The entities in a Group Edit scope: SELECTION, DESCENDANTS, CHILDREN or TAGGED."""
+    return group_edit.scope(name, folder, _text(tags), match_all)
+
+
+def detach(objects: Objects, *, force: bool = False) -> Outcome:
+    """With `force`, here and below, go ahead where that loses shear or moves an animation."""
+    return parenting.detach(list(objects), force)
+
+
+def parent_to_primary(objects: Objects, parent: Object | None = None) -> Outcome:
+    """Parent the roots of the objects to `parent`, or to the primary."""
+    if not (parent := parent or primary()):
+        raise Refusal("No parent was given, and nothing is selected.")
+    return parenting.parent_to(list(objects), parent)
+
+
+def delete(objects: Objects, *, with_children: bool = False, force: bool = False) -> Outcome:
+    return trash.delete(list(objects), with_children, force)
+
+
+def trash_restore(*, force: bool = False) -> Outcome:
+    return restoring.restore(force=force)
+
+
+def trash_empty() -> Outcome:
+    return trash.empty()
+
+
+def group(objects: Objects, name: str = "Group") -> Object:
+    """Gives the new empty."""
+    return grouping.group(list(objects), name)[0]
+
+
+def ungroup(objects: Objects, *, force: bool = False) -> Outcome:
+    return grouping.ungroup(list(objects), force)
+
+
+def duplicate(objects: Objects, *, linked: bool = False, step: float = 0.5) -> list[Object]:
+    """Gives the copies, roots first."""
+    return copies.duplicate(list(objects), step, linked)[0]
+
+
+def copy(objects: Objects) -> Outcome:
+    return clipboard.copy(list(objects))
+
+
+def paste(*, step: float = 0.5, force: bool = False) -> list[Object]:
+    return clipboard.paste(step, force)[0]
+
+
+def snap_to_floor(objects: Objects) -> Outcome:
+    return group_edit.snap_to_floor(list(objects))
+
+
+def group_hide(objects: Objects, hidden: bool = True) -> Outcome:
+    return hiding.set_hidden(list(objects), hidden)
+
+
+def group_lock(objects: Objects, locked: bool = True) -> Outcome:
+    return group_edit.set_locked(list(objects), locked)
+
+
+def group_move(objects: Objects, offset: Sequence[float]) -> Outcome:
+    return group_edit.move(list(objects), offset)
+
+
+def group_scale(objects: Objects, factor: float, mode: str = "BOTH") -> Outcome:
+    """`mode` is SIZE, SPACING or BOTH."""
+    return group_edit.scale(list(objects), factor, mode)
+
+
+def group_rotate(
+    objects: Objects, angle: float, axis: str = "Z", *, pivot: Object | None = None, in_place: bool = False
+) -> Outcome:
+    """In radians, about the origin of `pivot`, or about the centre."""
+    return group_edit.rotate(list(objects), angle, axis, pivot, in_place)
+
+
+def group_align(objects: Objects, axis: str, edge: str) -> Outcome:
+    """`edge` is MIN, CENTRE or MAX."""
+    return group_edit.align(list(objects), axis, edge)
+
+
+def group_distribute(objects: Objects, axis: str) -> Outcome:
+    return group_edit.distribute(list(objects), axis)
+
+
+def group_arrange(objects: Objects, pattern: str, gap: float = 0.25) -> Outcome:
+    """`pattern` is ROW, GRID or RING."""
+    return group_edit.arrange(list(objects), pattern, gap)
+
+
+def add(thing: str, location: Sequence[float] = (0, 0, 0)) -> Object:
+    """Add something from the palette, such as CUBE, POINT, SEAT or STAGE."""
+    return palette.add(thing, location)
+
+
+def add_zone(stage: Object, points: Iterable[Sequence[float]], name: str = "Zone") -> Object:
+    """`points` are (u, v): fractions of the stage, with v = 0 at the top."""
+    return palette.add_zone(stage, np.array(list(points), float), name)
+
+
+def behaviors(obj: Object) -> list[Behaviour]:
+    return behaviours.of(obj)
+
+
+def behavior_add(objects: Objects, name: str, /, **parameters: object) -> Outcome:
+    """Vectors are lists, in glTF's axes."""
+    return behaviours.add(list(objects), make_behaviour(name, parameters))
+
+
+def behavior_remove(objects: Objects, name: str) -> Outcome:
+    return behaviours.remove(list(objects), name)
+
+
+def _project() -> Path:
+    return project.folder(bpy.context.scene.dicey.project_dir)
+
+
+def prefabs() -> list[str]:
+    """The prefabs in the project folder, which is `scene.dicey.project_dir`."""
+    return project.prefab_names(_project())
+
+
+def prefab_save(objects: Objects, name: str) -> tuple[str, ...]:
+    """Overwrites a prefab of that name. Gives the export's notes."""
+    options = ExportOptions(bpy.context.scene.dicey.target)
+    return steps.finish(library.save(list(objects), library.checked(_project(), name), options))
+
+
+def prefab_place(name: str, location: Sequence[float] = (0, 0, 0)) -> Object:
+    """Gives the instance's root."""
+    return instances.place(project.prefab(_project(), name), location).root
+
+
+def prefab_instances(name: str) -> list[Object]:
+    return instances.roots_of(name)
+
+
+def prefab_update(name: str) -> Outcome:
+    return instances.update(project.prefab(_project(), name))
+
+
+def prefab_rename(old: str, new: str) -> None:
+    library.rename(_project(), old, new)
+
+
+def prefab_delete(name: str) -> None:
+    library.delete(_project(), name)
+
+
+def build_map(text: str, name: str = "Map", *, prefabs: Mapping[str, str] | None = None) -> LevelReport:
+    """Build a level with the scene's legend. `prefabs` maps characters to prefabs, for this level alone."""
+    scene = bpy.context.scene
+    return levels.build(
+        text, name, maps.with_prefabs(legend.of(scene), prefabs or {}), project.bound_folder(scene)
+    )
+
+
+def import_map(filepath: str | Path, *, prefabs: Mapping[str, str] | None = None) -> LevelReport:
+    path = paths.resolve(filepath)
+    return build_map(maps.read_text(path), path.stem, prefabs=prefabs)
 
 
 def export(

@@ -8,9 +8,9 @@ from pathlib import Path
 # Before Blender starts, so that no test reads or writes the user's own profile.
 PROFILE = os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="dicey-profile-")
 
-import bpy  # noqa: E402
-import pytest  # noqa: E402
-from hypothesis import HealthCheck, settings  # noqa: E402
+import bpy
+import pytest
+from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
 
@@ -18,7 +18,9 @@ from dicey_maker import api  # noqa: E402
 from tests.support import node  # noqa: E402
 from tests.support.gltf_file import Gltf  # noqa: E402
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 

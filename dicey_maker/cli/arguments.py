@@ -12,11 +12,15 @@ from .commands import Answer
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="dicey-maker", description="Tag, check and export Blender scenes for games.")
+    parser = argparse.ArgumentParser(
+        prog="dicey-maker", description="Tag, check and export Blender scenes for games."
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def add(name: str, command: Callable[[Path, argparse.Namespace], Answer], files: str = "") -> argparse.ArgumentParser:
+    def add(
+        name: str, command: Callable[[Path, argparse.Namespace], Answer], files: str = ""
+    ) -> argparse.ArgumentParser:
         sub = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
         sub.set_defaults(command=command, output=None)
         if files:
@@ -27,8 +31,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _export_options(add("export", commands.export, "FILE.blend"))
     add("check", commands.check, "FILE.blend")
     _tag_options(add("tag", commands.tag, "FILE.blend"))
+    _map_options(add("map", commands.build_map, "MAP"))
     add("demo", commands.demo).add_argument(
-        "-o", "--output", dest="files", nargs=1, default=["demo"], metavar="FOLDER", help="where to save it (demo)"
+        "-o",
+        "--output",
+        dest="files",
+        nargs=1,
+        default=["demo"],
+        metavar="FOLDER",
+        help="where to save it (demo)",
     )
     options = parser.parse_args(argv)
     _check_outputs(parser, options)
@@ -36,22 +47,33 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _output_option(parser: argparse.ArgumentParser, default: str) -> None:
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=f"a file, or a folder for many ({default})")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="OUT", help=f"a file, or a folder for many ({default})"
+    )
 
 
 def _target_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--target", type=lambda text: text.upper().replace("-", "_"), choices=("GLTF", "SMALL_WORLD"), default="GLTF")
+    parser.add_argument(
+        "--target",
+        type=lambda text: text.upper().replace("-", "_"),
+        choices=("GLTF", "SMALL_WORLD"),
+        default="GLTF",
+    )
 
 
 def _export_options(parser: argparse.ArgumentParser) -> None:
     _output_option(parser, "beside each .blend")
     parser.add_argument("--format", choices=("glb", "gltf"), default="glb", help="where OUT does not say")
     _target_option(parser)
-    parser.add_argument("--separate", action="store_true", help="put a .gltf's geometry and textures beside it")
+    parser.add_argument(
+        "--separate", action="store_true", help="put a .gltf's geometry and textures beside it"
+    )
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--tagged", metavar="TAGS", help="only objects with any of these tags")
     scope.add_argument("--collection", metavar="NAME", help="only this collection")
-    scope.add_argument("--selection", action="store_true", help="only what was selected when the file was saved")
+    scope.add_argument(
+        "--selection", action="store_true", help="only what was selected when the file was saved"
+    )
     scope.add_argument("--each-root", action="store_true", help="one file for each top-level object")
     parser.add_argument("--match-all", action="store_true", help="with --tagged: all of the tags")
 
@@ -63,11 +85,34 @@ def _tag_options(parser: argparse.ArgumentParser) -> None:
     edits.add_argument("--remove", metavar="TAGS")
     edits.add_argument("--rename", nargs=2, metavar=("OLD", "NEW"), help="across the whole scene")
     edits.add_argument("--kind", choices=tags.KINDS)
-    edits.add_argument("--from", dest="source", choices=("collection", "name", "material"), help="tag by these names")
+    edits.add_argument(
+        "--from", dest="source", choices=("collection", "name", "material"), help="tag by these names"
+    )
     which = parser.add_argument_group("which objects; with none, all")
     which.add_argument("--name", metavar="PATTERN", help="such as 'Crate*'")
     which.add_argument("--tagged", metavar="TAGS")
     which.add_argument("--collection", metavar="NAME")
+
+
+def _map_options(parser: argparse.ArgumentParser) -> None:
+    def pair(text: str) -> tuple[str, str]:
+        if text[1:2] != "=":
+            raise argparse.ArgumentTypeError("give one character, = and a prefab's name, such as 'b=barrel'")
+        return text[0], text[2:]
+
+    _output_option(parser, "a .glb beside each map; OUT may also be a .gltf or a .blend")
+    _target_option(parser)
+    parser.add_argument(
+        "--project", type=Path, metavar="FOLDER", help="the project folder that has the prefabs"
+    )
+    parser.add_argument(
+        "--prefab",
+        type=pair,
+        action="append",
+        default=[],
+        metavar="C=NAME",
+        help="place a prefab for a character",
+    )
 
 
 def _check_outputs(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:

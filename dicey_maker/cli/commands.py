@@ -1,7 +1,8 @@
 """What each command does with one file."""
 
 from argparse import Namespace
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from ..exchange.exporter import ExportReport
 from ..rules.refusal import Refusal
 from ..rules.wording import counted, listed
 from ..scene import blend_files, folders, tagging
+from ..scene.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ def _output(source: Path, output: Path | None, suffix: str) -> Path:
 
 def _exported(report: ExportReport) -> Answer:
     fields = {"outputs": list(map(str, report.paths)), "objects": report.objects, "bytes": report.size}
-    return Answer(fields | {"notes": list(report.notes)}, [report.summary, *(f"  note: {n}" for n in report.notes)])
+    return Answer(
+        fields | {"notes": list(report.notes)}, [report.summary, *(f"  note: {n}" for n in report.notes)]
+    )
 
 
 def export(path: Path, options: Namespace) -> Answer:
@@ -63,8 +67,12 @@ def check(path: Path, _options: Namespace) -> Answer:
     blend_files.open_file(path)
     report = api.check()
     totals = f"{counted(report.triangles, 'triangle')}, {counted(report.materials, 'material')}"
-    lines = [f"{path}: {counted(len(report.findings), 'problem')}; {totals}, {report.texture_bytes / 1e6:.1f} MB of textures"]
-    lines += [f"  {f.code}: {f.message}" + (f" ({listed(f.objects)})" if f.objects else "") for f in report.findings]
+    lines = [
+        f"{path}: {counted(len(report.findings), 'problem')}; {totals}, {report.texture_bytes / 1e6:.1f} MB of textures"
+    ]
+    lines += [
+        f"  {f.code}: {f.message}" + (f" ({listed(f.objects)})" if f.objects else "") for f in report.findings
+    ]
     return Answer(asdict(report), lines, ok=not report.findings)
 
 
@@ -72,7 +80,7 @@ def tag(path: Path, options: Namespace) -> Answer:
     """List or edit the tags in .blend files."""
     blend_files.open_file(path)
     objects = _chosen(options)
-    edits = (
+    edits: tuple[tuple[Any, Callable[[Any], Outcome]], ...] = (
         (options.source, lambda source: api.tag_from(objects, source.upper())),
         (options.add, lambda tags: api.tag_add(objects, tags)),
         (options.remove, lambda tags: api.tag_remove(objects, tags)),
@@ -85,7 +93,10 @@ def tag(path: Path, options: Namespace) -> Answer:
         blend_files.save(_output(path, options.output, ".blend"))
     groups = tagging.census(own.valid for own in tagging.tag_lists(objects))
     done = f"{counted(changed, 'change')}, {skipped} linked skipped; " if outcomes else ""
-    lines = [f"{path}: {done}{counted(len(groups), 'tag')}", *(f"  {n:6,}  {name}" for name, n in groups.items())]
+    lines = [
+        f"{path}: {done}{counted(len(groups), 'tag')}",
+        *(f"  {n:6,}  {name}" for name, n in groups.items()),
+    ]
     return Answer({"changed": changed, "skipped": skipped, "tags": groups}, lines)
 
 
@@ -101,9 +112,24 @@ def _chosen(options: Namespace) -> list[Object]:
     return objects
 
 
+def build_map(path: Path, options: Namespace) -> Answer:
+    """Build tagged levels from ASCII maps."""
+    blend_files.new_file()
+    bpy.context.scene.dicey.project_dir = str(options.project.absolute()) if options.project else ""
+    level = api.import_map(path.absolute(), prefabs=dict(options.prefab))
+    if (output := _output(path, options.output, ".glb").absolute()).suffix == ".blend":
+        blend_files.save(output)
+        report = ExportReport((output,), level.pieces, output.stat().st_size, ())
+    else:
+        report = api.export(output, target=options.target)
+    return _exported(replace(report, notes=level.notes + report.notes))
+
+
 def demo(folder: Path, _options: Namespace) -> Answer:
     """Build the demo scene, and save it as .blend and .glb."""
-    blend = blend_files.unused_path(folder.absolute() / "demo.blend", ".glb")
+    blend = folder.absolute() / "demo.blend"
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        blend = blend_files.unused_folder(folder.absolute()) / blend.name
     blend_files.new_file()
     demo_scene.build(blend.parent)
     blend_files.save(blend)

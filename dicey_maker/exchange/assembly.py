@@ -34,7 +34,9 @@ class _Template:
         self.locals[aimed[group.parents]] = AIM.T @ self.locals[aimed[group.parents]]
         shown = [(row, obj) for row, obj in enumerate(group.objects) if obj in group.shown]
         self.lights = [(row, obj) for row, obj in shown if aimed[row] and obj.type == "LIGHT"]
-        self.instancers = [(row, gathered.instancers[obj]) for row, obj in shown if obj in gathered.instancers]
+        self.instancers = [
+            (row, gathered.instancers[obj]) for row, obj in shown if obj in gathered.instancers
+        ]
         self.cast = {gathered.cast[obj]: row for row, obj in enumerate(group.objects) if obj in gathered.cast}
         self.shown_cast = {number for number, row in self.cast.items() if group.objects[row] in group.shown}
 
@@ -65,7 +67,9 @@ class Assembly:
             transforms += table.transforms(batch)
             yield _PLACING
         document.nodes, roots = table.texts(transforms)
-        document.scene = present(name=run.scene.name, nodes=roots, extras=extras.of_data(run.scene, run.notes))
+        document.scene = present(
+            name=run.scene.name, nodes=roots, extras=extras.of_data(run.scene, run.notes)
+        )
         if run.options.small_world:
             document.asset["extras"] = SMALL_WORLD_EXTRAS
         yield _PLACING
@@ -80,7 +84,9 @@ class Assembly:
                 yield _PLACING
             self._templates[group] = _Template(group, fields, self._gathered)
         template, table, start = self._templates[group], self._table, len(self._table)
-        table.extend(template.fields, [parent if p < 0 else start + p for p in group.parents], template.locals)
+        table.extend(
+            template.fields, [parent if p < 0 else start + p for p in group.parents], template.locals
+        )
         self._lights += [(start + row, obj) for row, obj in template.lights]
         for row, result in template.instancers:
             self._scatter(result, start + row)
@@ -105,8 +111,12 @@ class Assembly:
                 frame = spaces.parent_inverses[spaces.row[obj]]
                 frame = AIM.T @ frame if obj.parent.type in optics.AIMED_TYPES else frame
                 if not np.allclose(frame, np.eye(4)):
-                    table.parents[start + row] = table.add_helper("Parent Inverse", table.parents[start + row], frame)
-        self._graft.attach({number: start + row for number, row in template.cast.items()}, template.shown_cast)
+                    table.parents[start + row] = table.add_helper(
+                        "Parent Inverse", table.parents[start + row], frame
+                    )
+        self._graft.attach(
+            {number: start + row for number, row in template.cast.items()}, template.shown_cast
+        )
 
     def _scatter(self, result: Evaluated, parent: int) -> None:
         """Add Geometry Nodes and particle instances."""
@@ -131,12 +141,18 @@ class Assembly:
         """All but a light's extensions, which can depend on where the node ends up."""
         if (fields := self._mesh_fields.get(surface)) is None:
             assert surface
-            fields = self._mesh_fields[surface] = f',"mesh":{self._document.add(self._gathered.meshes[surface])}'
+            fields = self._mesh_fields[surface] = (
+                f',"mesh":{self._document.add(self._gathered.meshes[surface])}'
+            )
         if obj is None:
             return fields
         if obj in self._gathered.extensions and obj.type != "LIGHT":
             fields += self._extensions(obj, {})
-        if not surface and obj.type == "CAMERA" and (camera := optics.camera(obj, self._run.scene, self._run.notes)):
+        if (
+            not surface
+            and obj.type == "CAMERA"
+            and (camera := optics.camera(obj, self._run.scene, self._run.notes))
+        ):
             fields += f',"camera":{self._document.add(camera)}'
         return fields + self._gathered.extras[obj]
 
@@ -154,5 +170,10 @@ class Assembly:
             forward = self._table.world_matrix(row)[:3, 1]
             direction = (forward / (np.linalg.norm(forward) or 1)).round(6) + 0.0
             body["extras"] = body.get("extras", {}) | {"direction": to_gltf_vector(direction.tolist())}
-        part = Part("lights", body, obj.data.name, identity=str(row) if run.options.small_world else names.stem(obj.data.name))
+        part = Part(
+            "lights",
+            body,
+            obj.data.name,
+            identity=str(row) if run.options.small_world else names.stem(obj.data.name),
+        )
         return {LIGHTS: {"light": self._document.add(part)}}

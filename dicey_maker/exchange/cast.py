@@ -38,7 +38,9 @@ def perform(
     objects: Sequence[Object], with_mesh: Sequence[Object], spaces: Spaces, run: Run
 ) -> Steps[tuple[dict[Object, int], Performance]]:
     """The number of each member of the cast, and what they do. `with_mesh` also take their meshes from it."""
-    movers = [obj for obj in objects if obj.type == "ARMATURE" or (obj.animation_data and channels.is_animated(obj))]
+    movers = [
+        obj for obj in objects if obj.type == "ARMATURE" or (obj.animation_data and channels.is_animated(obj))
+    ]
     if not movers and not with_mesh:
         return {}, Performance.empty()
     on_bones = [obj for obj in objects if obj.parent_type == "BONE" and obj.parent]
@@ -60,8 +62,12 @@ def perform(
 def _under_stretch(movers: Sequence[Object], spaces: Spaces) -> list[Object]:
     """Animated children whose motion is no plain translation, rotation and scale as seen from the world."""
     rows = [row for row in spaces.rows(movers) if spaces.parents[row] >= 0 and row not in spaces.evaluated]
-    awkward = matrices.stretched(spaces.parent_worlds[rows]) | matrices.stretched(spaces.parent_inverses[rows])
-    return [obj for row, flag in zip(rows, awkward) if flag and (obj := spaces.objects[row]).type != "ARMATURE"]
+    awkward = matrices.stretched(spaces.parent_worlds[rows]) | matrices.stretched(
+        spaces.parent_inverses[rows]
+    )
+    return [
+        obj for row, flag in zip(rows, awkward) if flag and (obj := spaces.objects[row]).type != "ARMATURE"
+    ]
 
 
 def _spare_actions(members: Sequence[Object]) -> list[Action]:
@@ -80,7 +86,9 @@ def _performance(donor: Donor, job: rigs.Job, run: Run) -> Steps[Performance]:
     document = donor.document
     materials = {m.name: m for obj in job.with_mesh for m in materials_of(obj) if m}
     owners = [(entry, materials.get(entry.get("name"))) for entry in document.get("materials", ())]
-    owners += [(entry, bpy.data.actions.get(entry.get("name", ""))) for entry in document.get("animations", ())]
+    owners += [
+        (entry, bpy.data.actions.get(entry.get("name", ""))) for entry in document.get("animations", ())
+    ]
     freed = {job.members.index(obj) for obj in job.freed}
     performance = Performance(donor, rigs.MEMBER, freed)
     for number, index in performance.node_of.items():

@@ -104,7 +104,10 @@ def _grouped(pairs: Iterable[tuple[str, Object]]) -> dict[str, list[Object]]:
 def _tags(objects: Sequence[Object]) -> Found:
     pairs = ((entry, obj) for obj, own in zip(objects, tagging.tag_lists(objects)) for entry in own.invalid)
     for entry, holders in _grouped(pairs).items():
-        cause = tags.problem(entry) or f"{quoted(entry)} is past the limit of {tags.MAX_TAGS} tags, or is not text."
+        cause = (
+            tags.problem(entry)
+            or f"{quoted(entry)} is past the limit of {tags.MAX_TAGS} tags, or is not text."
+        )
         yield "misspelled-tag" if tags.respelled(entry) else "invalid-tag", f"Invalid tag: {cause}", holders
 
 
@@ -118,14 +121,18 @@ def _textures(objects: Sequence[Object]) -> dict[Image, list[tuple[Object, bool]
     for material, holders in users.items():
         for node in shading.used_nodes(material, ("TEX_IMAGE",)):
             if node.image:
-                textures.setdefault(node.image, []).extend((obj, node.projection == "FLAT") for obj in holders)
+                textures.setdefault(node.image, []).extend(
+                    (obj, node.projection == "FLAT") for obj in holders
+                )
     return textures
 
 
 def _texture_problems(textures: dict[Image, list[tuple[Object, bool]]]) -> Found:
     for image, users in textures.items():
         if images.is_missing(image):
-            message = f"The file of {quoted(image.name)} is missing. Use File > External Data > Find Missing Files."
+            message = (
+                f"The file of {quoted(image.name)} is missing. Use File > External Data > Find Missing Files."
+            )
             yield "missing-texture", message, list(dict.fromkeys(obj for obj, _ in users))
     textured = dict.fromkeys(obj for users in textures.values() for obj, by_uv in users if by_uv)
     bare = [obj for obj in textured if obj.type == "MESH" and not obj.data.uv_layers]
@@ -135,7 +142,7 @@ def _texture_problems(textures: dict[Image, list[tuple[Object, bool]]]) -> Found
 def _transforms(objects: Sequence[Object]) -> Found:
     spaces = Spaces(objects)
     worlds = spaces.worlds[: len(objects)]
-    finite = np.isfinite(worlds).all(axis=(1, 2))
+    finite = matrices.finite(worlds)
     worlds = np.where(finite[:, None, None], worlds, np.eye(4))
     flat = matrices.flat(worlds)
     for code, message, flags in (
@@ -152,7 +159,7 @@ def _transforms(objects: Sequence[Object]) -> Found:
             ~flat & matrices.sheared(worlds),
         ),
     ):
-        yield code, message, [objects[row] for row in flags.nonzero()[0]]
+        yield code, message, [objects[row] for row in flags.nonzero()[0].tolist()]
 
 
 def _vertices(objects: Sequence[Object]) -> Found:
@@ -187,16 +194,27 @@ def _modifiers(objects: Sequence[Object]) -> Found:
         (modifier.name, obj)
         for obj in objects
         for modifier in obj.modifiers
-        if any(getattr(modifier, shown, 0) != getattr(modifier, rendered, getattr(modifier, shown, 0)) for shown, rendered in _RENDER_SETTINGS)
+        if any(
+            getattr(modifier, shown, 0) != getattr(modifier, rendered, getattr(modifier, shown, 0))
+            for shown, rendered in _RENDER_SETTINGS
+        )
     )
     for name, users in _grouped(pairs).items():
-        yield "render-differs", f"{quoted(name)} has other render settings. The export uses the viewport's.", users
+        yield (
+            "render-differs",
+            f"{quoted(name)} has other render settings. The export uses the viewport's.",
+            users,
+        )
 
 
 def _names(objects: Sequence[Object]) -> Found:
     for name, twins in _grouped((names.engine_name(obj.name), obj) for obj in objects).items():
         if len(twins) > 1:
-            yield "name-collision", f"{listed(obj.name for obj in twins)} all become {quoted(name)} in an engine.", twins
+            yield (
+                "name-collision",
+                f"{listed(obj.name for obj in twins)} all become {quoted(name)} in an engine.",
+                twins,
+            )
 
 
 def _rename_apart(twins: Sequence[Object]) -> None:

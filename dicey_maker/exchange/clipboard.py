@@ -37,7 +37,9 @@ def copy(objects: Sequence[Object]) -> Outcome:
         "frames": {root.name: frame for root, frame in zip(roots, Spaces(roots).frames.tolist())},
     }
     with tempfile.TemporaryDirectory() as folder:
-        bpy.data.libraries.write(str(draft := Path(folder, "draft.blend")), set(members), path_remap="ABSOLUTE")
+        bpy.data.libraries.write(
+            str(draft := Path(folder, "draft.blend")), set(members), path_remap="ABSOLUTE"
+        )
         payloads = (draft.read_bytes(), json.dumps(contents).encode())
     finish(writing.write([File(path, [payload]) for path, payload in zip(_files(), payloads)]))
     return Outcome(len(members), skipped)
@@ -50,7 +52,11 @@ def paste(step: float, force: bool = False) -> tuple[list[Object], Outcome]:
     blend, description = _files()
     contents = json.loads(description.read_bytes())
     # In the file that they came from, the copies keep their parents and targets.
-    entities = {obj.name: obj for obj in bpy.context.scene.objects} if contents["source"] == bpy.data.filepath else {}
+    entities = (
+        {obj.name: obj for obj in bpy.context.scene.objects}
+        if contents["source"] == bpy.data.filepath
+        else {}
+    )
     with datablocks.all_or_nothing() as arrivals:
         loaded = datablocks.append(blend, "objects")
         members = [loaded.pop(name) for name in contents["members"]]

@@ -52,14 +52,18 @@ def may_instance(obj: Object) -> bool:
         modifier.type == "PARTICLE_SYSTEM"
         or (
             modifier.type == "NODES"
-            and any(w in n.bl_idname for n in shading.all_nodes(modifier.node_group) for w in _INSTANCING_WORDS)
+            and any(
+                w in n.bl_idname for n in shading.all_nodes(modifier.node_group) for w in _INSTANCING_WORDS
+            )
         )
         for modifier in obj.modifiers
         if modifier.show_viewport
     )
 
 
-def evaluate(objects: Sequence[Object], depsgraph: Depsgraph, reader: SurfaceReader) -> Steps[list[Evaluated]]:
+def evaluate(
+    objects: Sequence[Object], depsgraph: Depsgraph, reader: SurfaceReader
+) -> Steps[list[Evaluated]]:
     results = {}
     for count, obj in enumerate(objects):
         current = obj.evaluated_get(depsgraph)
@@ -110,9 +114,9 @@ def _source(shown: Object, owner: Object, result: Evaluated, reader: SurfaceRead
     origin = shown.original
     is_object = origin != owner
     if shown.type == "MESH":
-        data = origin.data if is_object else None
-        surface = reader.evaluated(shown, data)
-        return surface and Source(origin.name if is_object else shown.data.name, origin if is_object else None, surface)
+        if not (surface := reader.evaluated(shown, origin.data if is_object else None)):
+            return None
+        return Source(origin.name, origin, surface) if is_object else Source(shown.data.name, None, surface)
     if shown.type in ("EMPTY", "LIGHT", "CAMERA"):
         return Source(origin.name, origin, None) if is_object else None
     # Curves and texts are followed by an instance of their mesh.

@@ -45,16 +45,22 @@ class ExportReport:
         return f"Exported {counted(self.objects, 'object')} to {where} ({size})"
 
 
+def take_edit_mode_changes() -> None:
+    """Bring the data of objects in Edit Mode up to date, as saving does, without leaving the mode."""
+    objects = bpy.context.view_layer.objects
+    if objects.active and objects.active.mode == "EDIT":
+        for obj in objects:
+            if obj.mode == "EDIT":
+                obj.update_from_editmode()
+
+
 def prepare(
     path: Path, options: ExportOptions, members: Sequence[Object] | None = None, stamped: bool = False
 ) -> Steps[Export]:
     """The files that an export would write. `members` takes the place of the scope."""
     containers.check_suffix(path)
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
-    if (active := view_layer.objects.active) and active.mode == "EDIT":
-        for obj in view_layer.objects:
-            if obj.mode == "EDIT":
-                obj.update_from_editmode()
+    take_edit_mode_changes()
     depsgraph = bpy.context.evaluated_depsgraph_get()
     members = list(scopes.members(scene, view_layer, options) if members is None else members)
     paths, tops = [path], [members]
@@ -76,7 +82,9 @@ def prepare(
     return Export(files, documents, len(members), tuple(run.notes))
 
 
-def export(path: Path, options: ExportOptions, members: Sequence[Object] | None = None) -> Steps[ExportReport]:
+def export(
+    path: Path, options: ExportOptions, members: Sequence[Object] | None = None
+) -> Steps[ExportReport]:
     made = yield from prepare(path, options, members)
     size = yield from writing.write(made.files)
     return ExportReport(tuple(file.path for file in made.files), made.objects, size, made.notes)

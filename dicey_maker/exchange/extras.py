@@ -36,7 +36,9 @@ def properties(obj: Object) -> Json:
     """An object's custom properties, with the edits that a library override dropped."""
     found = dict(obj.items())
     if obj.override_library:
-        found = {key: value for key, value in (found | stored.override_edits(obj)).items() if value is not None}
+        found = {
+            key: value for key, value in (found | stored.override_edits(obj)).items() if value is not None
+        }
     return found
 
 
@@ -58,12 +60,15 @@ def shaped(found: Json) -> tuple[Json, list[str]]:
         problems.append(f"Invalid tags are left out: {listed(tag_list.invalid)}.")
     if str(found.get(stored.KIND, kind)).strip().lower() != kind:
         problems.append(f"{quoted(str(found[stored.KIND]))} is no kind, and reads as {kind}.")
-    result = {
+    result: Json = {
         stored.TAGS: list(tag_list.valid),
         stored.KIND: kind != tags.DEFAULT_KIND and kind,
         stored.BEHAVIORS: sound,
     }
-    for key, read in ((stored.SEAT, stages.read_seat), (stored.STAGE, lambda v: asdict(stages.read_stage(v)))):
+    for key, read in (
+        (stored.SEAT, stages.read_seat),
+        (stored.STAGE, lambda v: asdict(stages.read_stage(v))),
+    ):
         try:
             result[key] = key in found and read(found[key])
         except Refusal as refusal:
@@ -74,7 +79,9 @@ def shaped(found: Json) -> tuple[Json, list[str]]:
 def _artists(owner: bpy_struct, found: Json, notes: Notes) -> Json:
     extras = {}
     for key in sorted(found):
-        if not (key.startswith(("_", "gltf2_")) or key in _LEFTOVERS or versions.is_registered_setting(owner, key)):
+        if not (
+            key.startswith(("_", "gltf2_")) or key in _LEFTOVERS or versions.is_registered_setting(owner, key)
+        ):
             try:
                 extras[key] = _json(stored.plain(found[key]))
             except ValueError as error:

@@ -21,11 +21,11 @@ from .steps import Progress, Steps
 # Derived values, bookkeeping, and the state of the interface.
 _IGNORED = frozenset(
     """rna_type original library library_weak_reference override_library preview asset_data tag id_data
-    use_fake_user use_nodes use_extra_user is_runtime_data select select_control_point select_left_handle
-    select_right_handle select_head select_tail hide hide_select hide_viewport show_expanded is_active
-    matrix matrix_world matrix_local matrix_basis dimensions active_material active_material_index
-    active_shape_key edit_bones motion_path animation_visualization display cycles internal_links
-    color_srgb groups particles texture_paint_images texture_paint_slots""".split()
+    use_fake_user use_nodes use_extra_user is_runtime_data select select_control_point
+    select_left_handle select_right_handle select_head select_tail hide hide_select hide_viewport
+    show_expanded is_active matrix matrix_world matrix_local matrix_basis dimensions active_material
+    active_material_index active_shape_key edit_bones motion_path animation_visualization display cycles
+    internal_links color_srgb groups particles texture_paint_images texture_paint_slots""".split()
 )
 _NODE_LOOKS = frozenset(("location", "location_absolute", "width", "height", "label", "color", "parent"))
 # For these types, only these properties. The rest would repeat them, or pull in the whole file.
@@ -38,7 +38,16 @@ _ONLY = {
     "Scene": (),
     "Collection": ("objects", "children", "instance_offset", "hide_render"),
     "FCurve": ("data_path", "array_index", "mute", "extrapolation", "keyframe_points", "modifiers", "driver"),
-    "Keyframe": ("co", "handle_left", "handle_right", "interpolation", "easing", "amplitude", "back", "period"),
+    "Keyframe": (
+        "co",
+        "handle_left",
+        "handle_right",
+        "interpolation",
+        "easing",
+        "amplitude",
+        "back",
+        "period",
+    ),
     "Spline": (
         *("type", "points", "bezier_points", "use_cyclic_u", "use_cyclic_v", "use_smooth", "material_index"),
         *("resolution_u", "resolution_v", "order_u", "order_v", "use_endpoint_u", "use_endpoint_v"),
@@ -50,7 +59,7 @@ _ONLY = {
     ),
 }
 _OPAQUE_MODIFIERS = frozenset(
-    "MULTIRES MESH_DEFORM SURFACE_DEFORM LAPLACIANDEFORM MESH_CACHE MESH_SEQUENCE_CACHE".split()
+    ["MULTIRES", "MESH_DEFORM", "SURFACE_DEFORM", "LAPLACIANDEFORM", "MESH_CACHE", "MESH_SEQUENCE_CACHE"]
 )
 _DTYPES = {"FLOAT": np.float32, "INT": np.int32, "ENUM": np.int32, "BOOLEAN": np.bool_}
 _PAUSE_EVERY = 200
@@ -73,13 +82,22 @@ def _fields(struct: bpy_struct) -> _Fields:
     if rna.identifier in _ONLY:
         chosen = [rna.properties[name] for name in _ONLY[rna.identifier]]
     else:
-        ignored = _IGNORED | (_NODE_LOOKS if isinstance(struct, Node) else {"name"} if isinstance(struct, ID) else set())
+        ignored = _IGNORED | (
+            _NODE_LOOKS if isinstance(struct, Node) else {"name"} if isinstance(struct, ID) else set()
+        )
         chosen = [prop for prop in rna.properties if prop.identifier not in ignored]
-    nested = {kind: tuple(p.identifier for p in chosen if p.type == kind) for kind in ("POINTER", "COLLECTION")}
+    nested = {
+        kind: tuple(p.identifier for p in chosen if p.type == kind) for kind in ("POINTER", "COLLECTION")
+    }
     values = [p for p in chosen if p.type not in nested and not p.is_readonly]
     is_flat = not any(nested.values()) and all(p.type in _DTYPES for p in values)
     columns = tuple((p.identifier, getattr(p, "array_length", 0) or 1, _DTYPES.get(p.type)) for p in values)
-    return _Fields(tuple(p.identifier for p in values), *nested.values(), columns if is_flat else None)
+    return _Fields(
+        tuple(p.identifier for p in values),
+        nested["POINTER"],
+        nested["COLLECTION"],
+        columns if is_flat else None,
+    )
 
 
 class Fingerprints:
@@ -99,7 +117,9 @@ class Fingerprints:
                 if used not in known and (with_materials or not isinstance(used, Material)):
                     known.add(used)
                     found.append(used)
-        return digest_of(*(piece for block in found for piece in (block.name_full, self._own[block][0]))), found
+        return digest_of(
+            *(piece for block in found for piece in (block.name_full, self._own[block][0]))
+        ), found
 
     def content(self, block: ID) -> Steps[bytes]:
         """The digest of one datablock without its name. What it uses counts by name."""
@@ -153,7 +173,9 @@ class Fingerprints:
     def _columns(
         self, owner: bpy_struct, name: str, items: bpy_prop_collection
     ) -> tuple[tuple[str, int, Any], ...] | None:
-        if name == "data" and getattr(owner, "name", "").startswith((".select", ".hide", ".vs.", ".es.", ".uv_")):
+        if name == "data" and getattr(owner, "name", "").startswith(
+            (".select", ".hide", ".vs.", ".es.", ".uv_")
+        ):
             return ()
         if name not in ("data", "keyframe_points", "points", "bezier_points") or not items:
             return None

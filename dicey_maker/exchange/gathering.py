@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..gltf.parts import Json, Part, to_json
 from ..gltf.performance import Performance
+from ..rules import matrices
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
 from ..scene.extents import SURFACE_TYPES
@@ -42,7 +43,9 @@ class Gathered:
 def gather(survey: Survey, run: Run) -> Steps[Gathered]:
     spaces = Spaces(survey.objects)
     yield Progress("Reading objects", 0.02)
-    texts, bodies = yield from _annotations(survey.shown, spaces.columns.locked()[spaces.rows(survey.shown)], run)
+    texts, bodies = yield from _annotations(
+        survey.shown, spaces.columns.locked()[spaces.rows(survey.shown)], run
+    )
     reader = SurfaceReader(run.cache)
     drawn = [obj for obj in survey.shown if obj not in bodies or not extensions.replaces_mesh(bodies[obj])]
     unmodified, modified, deformed = yield from _sort(drawn, run)
@@ -62,19 +65,24 @@ def gather(survey: Survey, run: Run) -> Steps[Gathered]:
     _note_losses(modified, evaluated, run)
     _check_finite(spaces, instancers)
     sources = list(dict.fromkeys(source for result in instancers.values() for source in result.instances))
-    scattered = list(dict.fromkeys(source.obj for source in sources if source.obj and source.obj not in texts))
+    scattered = list(
+        dict.fromkeys(source.obj for source in sources if source.obj and source.obj not in texts)
+    )
     more_texts, more_bodies = yield from _annotations(scattered, np.zeros(len(scattered), bool), run)
     wanted = dict.fromkeys([*surfaces.values(), *(source.surface for source in sources if source.surface)])
     parts = yield from meshes.build(list(wanted), reader, run)
     members, performance = yield from cast.perform(survey.objects, deformed, spaces, run)
-    return Gathered(spaces, texts | more_texts, bodies | more_bodies, surfaces, instancers, parts, members, performance)
+    return Gathered(
+        spaces, texts | more_texts, bodies | more_bodies, surfaces, instancers, parts, members, performance
+    )
 
 
 def _annotations(
     objects: list[Object], locked: NDArray[np.bool_], run: Run
 ) -> Steps[tuple[dict[Object, str], dict[Object, Json]]]:
     """Each object's extras as a JSON field, and its extension bodies."""
-    texts, bodies = {}, {}
+    texts: dict[Object, str] = {}
+    bodies: dict[Object, Json] = {}
     # Most objects have the same few tags. Only texts are looked up here: 1, 1.0 and True are equal as keys.
     known: dict[object, str] = {}
     for batch in batches(len(objects), _BATCH):
@@ -107,7 +115,9 @@ def _sort(
             elif obj.type in SURFACE_TYPES or obj.modifiers:
                 others.append(obj)
             elif obj.type not in _HELD_TYPES:
-                run.notes.add(obj, f"glTF has no {obj.type.lower().replace('_', ' ')} objects, so it is an empty node.")
+                run.notes.add(
+                    obj, f"glTF has no {obj.type.lower().replace('_', ' ')} objects, so it is an empty node."
+                )
         yield Progress("Sorting objects", 0.08)
     reshapes = cache(cast.reshapes_mesh)
 
@@ -122,7 +132,7 @@ def _sort(
             others += users
         else:
             unmodified[key] = users
-    modified = []
+    modified: list[Object] = []
     for obj in others:
         (deformed if goes_with_cast(obj) else modified).append(obj)
     return unmodified, modified, deformed
@@ -136,7 +146,11 @@ def _is_evaluated_here(obj: Object, run: Run) -> bool:
     """Whether the artist's own dependency graph has the object as a render would have it."""
     if obj.hide_viewport or not obj.evaluated_get(run.depsgraph).is_evaluated:
         return False
-    if obj.type == "MESH" and obj.data.is_editmode and any(m.show_viewport and not m.show_in_editmode for m in obj.modifiers):
+    if (
+        obj.type == "MESH"
+        and obj.data.is_editmode
+        and any(m.show_viewport and not m.show_in_editmode for m in obj.modifiers)
+    ):
         return False
     # The eye hides an object's instances from the graph, though not its mesh.
     return not evaluation.may_instance(obj) or obj.visible_get(view_layer=run.view_layer)
@@ -154,7 +168,9 @@ def _evaluate(
         keys[obj] = ("evaluated", digest, run.worker.settings)
     if missing := [obj for obj, key in keys.items() if key not in run.cache]:
         needed = [block for obj in missing for block in blocks[obj]]
-        answer = yield from run.worker.call("Evaluating hidden objects", evaluation.evaluate_in_worker, missing, needed)
+        answer = yield from run.worker.call(
+            "Evaluating hidden objects", evaluation.evaluate_in_worker, missing, needed
+        )
         for obj, result in zip(missing, answer.load()):
             run.cache.put(keys[obj], Parcel.of(result))
     return results | {obj: run.cache[key].load() for obj, key in keys.items()}
@@ -170,7 +186,10 @@ def _note_losses(modified: list[Object], evaluated: dict[Object, Evaluated], run
 
 
 def _check_finite(spaces: Spaces, instancers: dict[Object, Evaluated]) -> None:
-    broken = [spaces.objects[row] for row in (~np.isfinite(spaces.bases + spaces.parent_inverses).all(axis=(1, 2))).nonzero()[0]]
+    broken = [
+        spaces.objects[row]
+        for row in (~matrices.finite(spaces.bases + spaces.parent_inverses)).nonzero()[0]
+    ]
     broken += [spaces.objects[row] for row, world in spaces.evaluated.items() if not np.isfinite(world).all()]
     broken += [obj for obj, result in instancers.items() if not np.isfinite(result.placements).all()]
     if broken:

@@ -83,7 +83,9 @@ class ImportHooks:
         for index, vnode in vnodes.items():
             if bodies := gltf.data.nodes[index].extensions:
                 vnode.blender_object = self._read_extensions(vnode.blender_object, bodies)
-        self._discard([(index, vnodes[index].blender_object) for index in self._unwanted & vnodes.keys()], gltf)
+        self._discard(
+            [(index, vnodes[index].blender_object) for index in self._unwanted & vnodes.keys()], gltf
+        )
         if listener.get() is None:
             for note in self._notes:
                 gltf.log.warning(note, popup=True)

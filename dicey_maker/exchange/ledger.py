@@ -20,15 +20,6 @@ def new_hasher() -> "hashlib._Hash":
     return hashlib.sha1(usedforsecurity=False)
 
 
-def date(path: Path) -> list[int] | None:
-    """What changes when a file does; None when there is no file."""
-    try:
-        status = path.lstat()
-    except OSError:
-        return None
-    return [status.st_size, status.st_mtime_ns, status.st_ino]
-
-
 @dataclass
 class Record:
     """One output. `digest` is the main `File`'s; `files` has each file's content hash and date, by path."""
@@ -42,11 +33,11 @@ class Record:
         if str(path) not in self.files or not path.is_file():
             return False
         content, written = self.files[str(path)]
-        if date(path) != written:
+        if paths.date(path) != written:
             with path.open("rb") as stream:
                 if hashlib.file_digest(stream, new_hasher).hexdigest() != content:
                     return False
-            self.files[str(path)] = (content, date(path))
+            self.files[str(path)] = (content, paths.date(path))
         return True
 
 

@@ -14,8 +14,8 @@ import bpy
 from ..gltf import containers
 from ..rules import names
 from ..rules.refusal import Refusal
-from ..scene import folders, project
-from . import exporter, images, ledger, steps
+from ..scene import folders, paths, project
+from . import exporter, images, steps
 from .live_output import Conflict, Output
 from .options import ExportOptions
 from .steps import Progress, Steps
@@ -177,4 +177,4 @@ class LiveExport:
     def _outside_dates(self) -> list[object]:
         """What can change without Blender knowing: our own files, and the images'."""
         watched = [*self._paths, *(path for image in bpy.data.images for path in images.paths(image))]
-        return [*map(ledger.date, watched), *(image.is_dirty for image in bpy.data.images)]
+        return [*map(paths.date, watched), *(image.is_dirty for image in bpy.data.images)]

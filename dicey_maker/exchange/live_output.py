@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..gltf.containers import File
 from ..rules.refusal import Refusal
+from ..scene import paths
 from . import ledger, writing
 from .steps import Steps
 
@@ -28,9 +29,9 @@ class Output:
     owner: str
     former: frozenset[str] = frozenset()
 
-    def _foreign(self, record: ledger.Record, paths: list[Path]) -> list[Path]:
+    def _foreign(self, record: ledger.Record, wanted: list[Path]) -> list[Path]:
         ours = record.owner == self.owner or record.owner in self.former
-        return [path for path in paths if os.path.lexists(path) and not (ours and record.is_intact(path))]
+        return [path for path in wanted if os.path.lexists(path) and not (ours and record.is_intact(path))]
 
     def _check(self, files: list[File]) -> ledger.Record:
         if not self.path.parent.is_dir():
@@ -50,13 +51,19 @@ class Output:
         """Write what differs. Says whether anything did."""
         record, main = self._check(files), files[-1]
         # The other files are named after their content, so one that exists is current.
-        due = [file for file in files if not file.path.exists() or (file is main and file.digest != record.digest)]
+        due = [
+            file
+            for file in files
+            if not file.path.exists() or (file is main and file.digest != record.digest)
+        ]
         if due:
             hashers = {file.path: ledger.new_hasher() for file in due}
             yield from writing.write(
                 due, lambda file, chunk: hashers[file.path].update(chunk), confirm=lambda: self._check(files)
             )
-            record.files |= {str(path): (hasher.hexdigest(), ledger.date(path)) for path, hasher in hashers.items()}
+            record.files |= {
+                str(path): (hasher.hexdigest(), paths.date(path)) for path, hasher in hashers.items()
+            }
             self._remove_outdated(record, files)
         if due or record.owner != self.owner:
             ledger.save(self.path, ledger.Record(self.owner, main.digest, record.files))
@@ -73,11 +80,11 @@ class Output:
                 if time.time() - draft.stat().st_mtime > _ABANDONED_DRAFT_SECONDS:
                     draft.unlink()
 
-    def set_aside(self, paths: list[Path]) -> list[Path]:
+    def set_aside(self, wanted: list[Path]) -> list[Path]:
         """Rename the files that are not ours, and give their new paths."""
         record, backups = ledger.load(self.path), []
         try:
-            for path in self._foreign(record, paths):
+            for path in self._foreign(record, wanted):
                 stem = f"{path.stem}.backup-{datetime.now():%Y%m%d-%H%M%S}"
                 candidates = (path.with_stem(stem + (f"-{n}" if n else "")) for n in count())
                 backups.append(path.rename(next(free for free in candidates if not os.path.lexists(free))))
@@ -89,5 +96,5 @@ class Output:
         """Own the file that the artist has just exported by hand to this path."""
         hasher = ledger.new_hasher()
         hasher.update(self.path.read_bytes())
-        files = {str(self.path): (hasher.hexdigest(), ledger.date(self.path))}
+        files = {str(self.path): (hasher.hexdigest(), paths.date(self.path))}
         ledger.save(self.path, ledger.Record(self.owner, "", files))

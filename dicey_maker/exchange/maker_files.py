@@ -39,7 +39,9 @@ def _fold_mesh_children(nodes: list[Any]) -> set[int]:
     for node in nodes:
         for index in node.children or ():
             child = nodes[index]
-            is_carrier = child.name == f"{node.name}_mesh" and not (child.children or child.extensions or child.extras)
+            is_carrier = child.name == f"{node.name}_mesh" and not (
+                child.children or child.extensions or child.extras
+            )
             if is_carrier and node.mesh is None and _is_in_place(child):
                 node.mesh = None if meshless.intersection(node.extensions or ()) else child.mesh
                 child.mesh = None
@@ -62,4 +64,6 @@ def _show_lost_triangles(data: Any, notes: Notes) -> None:
                 damaged.add(index)
     for node in data.nodes or ():
         if node.mesh in damaged:
-            notes.add(node.name or "node", "Maker saved it without its triangles, so only its vertices came in.")
+            notes.add(
+                node.name or "node", "Maker saved it without its triangles, so only its vertices came in."
+            )

@@ -26,7 +26,9 @@ def read(mesh: Mesh) -> MeshArrays | None:
         return None
     attributes, names = mesh.attributes, layout(mesh)
     slots = None
-    if (indices := attributes.get("material_index")) and (per_face := array(indices.data, "value", 1, np.int32)).any():
+    if (indices := attributes.get("material_index")) and (
+        per_face := array(indices.data, "value", 1, np.int32)
+    ).any():
         slots = per_face.take(array(mesh.loop_triangle_polygons, "value", 1, np.int32))
     is_smooth = mesh.normals_domain == "POINT"
     return MeshArrays(
@@ -34,7 +36,9 @@ def read(mesh: Mesh) -> MeshArrays | None:
         corner_vertices=array(attributes[".corner_vert"].data, "value", 1, np.int32),
         triangles=array(mesh.loop_triangles, "loops", 3, np.uint32),
         slots=slots,
-        normals=Layer(array(mesh.vertex_normals if is_smooth else mesh.corner_normals, "vector", 3), is_smooth),
+        normals=Layer(
+            array(mesh.vertex_normals if is_smooth else mesh.corner_normals, "vector", 3), is_smooth
+        ),
         layout=names,
         uvs=tuple(array(attributes[name].data, "vector", 2) for name in names.uvs),
         colours=tuple(

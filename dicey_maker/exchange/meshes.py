@@ -19,7 +19,9 @@ def build(surfaces: Sequence[Surface], reader: SurfaceReader, run: Run) -> Steps
     meshes = {}
     for count, surface in enumerate(surfaces):
         layout = surface.arrays.layout
-        slots = [found.get((material, layout)) or looks.without_material(layout) for material in surface.materials]
+        slots = [
+            found.get((material, layout)) or looks.without_material(layout) for material in surface.materials
+        ]
         needs = tuple(
             look.needs._replace(tangent_uv=reader.tangent_uv(material, layout))
             for look, material in zip(slots, surface.materials)
@@ -40,7 +42,9 @@ def _mesh(surface: Surface, slots: list[Look], needs: tuple[geometry.Needs, ...]
         lambda: geometry.primitives(surface.arrays, needs, surface.tangents, surface.user),
     )
     if getattr(surface.data, "gltf2_variant_mesh_data", None):
-        run.notes.add(surface.user, "Its material variants are left out. File > Export > glTF 2.0 writes those.")
+        run.notes.add(
+            surface.user, "Its material variants are left out. File > Export > glTF 2.0 writes those."
+        )
     body = present(
         primitives=[
             present(attributes=attributes, indices=indices, material=slots[slot].part)

@@ -4,7 +4,6 @@ from bpy.types import ID
 
 from ..rules.wording import quoted
 
-
 UNANIMATED = "Only transforms, bones and shape keys are animated. Its settings are those of this frame."
 
 

@@ -133,7 +133,11 @@ class _Reader:
     def occlusion(self, nodes: list[Node]) -> Json | None:
         """Blender has no occlusion input; its glTF add-on reads one from a node group of an agreed name."""
         for node in nodes:
-            if node.type == "GROUP" and node.node_tree and node.node_tree.name.lower().startswith(_SETTINGS_GROUPS):
+            if (
+                node.type == "GROUP"
+                and node.node_tree
+                and node.node_tree.name.lower().startswith(_SETTINGS_GROUPS)
+            ):
                 linked = self._wiring.linked_inputs(node)
                 _require([socket.name for socket in linked] == ["Occlusion"])
                 found = self.input(linked[0])
@@ -146,8 +150,8 @@ def _identity(texture: Json | None) -> object:
     return texture and (texture["index"].digest, texture.get("texCoord"))
 
 
-def _unless(value: object, default: object) -> object:
-    _require(np.isfinite(value).all())  # type: ignore[call-overload]
+def _unless(value: float | list[float], default: object) -> object:
+    _require(np.isfinite(value).all())
     return None if value == default else value
 
 
@@ -155,12 +159,14 @@ def _unit(*values: float) -> list[float]:
     return [min(max(value, 0.0), 1.0) for value in values]
 
 
-def _body(colour: list[float], metallic: float, roughness: float, blends: bool, **textures: Json | None) -> Json:
+def _body(
+    colour: list[float], metallic: float, roughness: float, blends: bool, **textures: Json | None
+) -> Json:
     mode = "MASK" if colour[3] <= 0 else "BLEND" if blends or colour[3] < 1 else None
     pbr = present(
         baseColorFactor=_unless(_unit(*colour), [1, 1, 1, 1]),
-        metallicFactor=_unless(*_unit(metallic), 1),
-        roughnessFactor=_unless(*_unit(roughness), 1),
+        metallicFactor=_unless(_unit(metallic)[0], 1),
+        roughnessFactor=_unless(_unit(roughness)[0], 1),
         **textures,
     )
     return present(pbrMetallicRoughness=pbr, alphaMode=mode)
@@ -180,27 +186,35 @@ def _emission(reader: _Reader, shader: Node) -> Json:
     )
 
 
-def read(material: Material, layout: Layout, image_part: Callable[[Image], Part | None]) -> tuple[Json, Needs]:
+def read(
+    material: Material, layout: Layout, image_part: Callable[[Image], Part | None]
+) -> tuple[Json, Needs]:
     """The material's JSON, without name and extras, on a mesh of this layout."""
     sides = {} if material.use_backface_culling else {"doubleSided": True}
     if not (tree := versions.node_tree(material)):
-        return _body(list(material.diffuse_color), material.metallic, material.roughness, False) | sides, Needs()
+        return _body(
+            list(material.diffuse_color), material.metallic, material.roughness, False
+        ) | sides, Needs()
     wiring = Wiring(tree)
     _require(output := tree.get_output_node("ALL"))
     _require([socket.name for socket in wiring.linked_inputs(output)] == ["Surface"])
-    source = wiring.source(output.inputs["Surface"])
-    shader = source and source.node
-    _require(shader and shader.type == "BSDF_PRINCIPLED" and not shader.mute)
+    _require(source := wiring.source(output.inputs["Surface"]))
+    shader: Node = source and source.node
+    _require(shader.type == "BSDF_PRINCIPLED" and not shader.mute)
     inputs = shader.inputs
     _require(all(socket.name in _LINKABLE for socket in wiring.linked_inputs(shader)))
     _require(all(inputs[name].default_value == value for name, value in _NEUTRAL.items()))
     _require(inputs["Specular Tint"].default_value[:3] == (1, 1, 1))
     reader = _Reader(wiring, layout, image_part)
-    colour, alpha, metallic, roughness = map(reader.input, (inputs[n] for n in ("Base Color", "Alpha", "Metallic", "Roughness")))
+    colour, alpha, metallic, roughness = map(
+        reader.input, (inputs[n] for n in ("Base Color", "Alpha", "Metallic", "Roughness"))
+    )
     blends = bool(alpha.texture or alpha.attribute)
     base_texture = reader.texture(colour.texture)
     if alpha.texture:
-        _require(alpha.channel == "Alpha" and _identity(reader.texture(alpha.texture)) == _identity(base_texture))
+        _require(
+            alpha.channel == "Alpha" and _identity(reader.texture(alpha.texture)) == _identity(base_texture)
+        )
     elif base_texture and (blends or alpha.factor[0] < 1):
         # glTF would multiply in the image's own alpha, which Blender leaves out here.
         _require(colour.texture and colour.texture.image.depth in (8, 24))
@@ -209,11 +223,13 @@ def read(material: Material, layout: Layout, image_part: Callable[[Image], Part 
     packed = [pair for pair in ((metallic, "Blue"), (roughness, "Green")) if pair[0].factor != (0,)]
     body = _body(
         [*colour.factor, *alpha.factor],
-        *metallic.factor,
-        *roughness.factor,
+        metallic.factor[0],
+        roughness.factor[0],
         blends=blends,
         baseColorTexture=base_texture,
         metallicRoughnessTexture=reader.shared_texture(*packed),
     )
-    maps = present(normalTexture=reader.normal(inputs["Normal"]), occlusionTexture=reader.occlusion(tree.nodes))
+    maps = present(
+        normalTexture=reader.normal(inputs["Normal"]), occlusionTexture=reader.occlusion(tree.nodes)
+    )
     return body | maps | _emission(reader, shader) | sides, Needs(colour.attribute, alpha.attribute)

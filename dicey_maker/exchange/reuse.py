@@ -38,7 +38,11 @@ def _swap(kind: str, new: set[ID]) -> bool:
         for block in reversed(blocks)
         if block not in new and not block.library and _likeness(block) in wanted
     }
-    twins = {block: known.get((_likeness(block), finish(prints.content(block)))) for block in fresh} if known else {}
+    twins = (
+        {block: known.get((_likeness(block), finish(prints.content(block)))) for block in fresh}
+        if known
+        else {}
+    )
     spare = [block for block, twin in twins.items() if twin]
     for block in spare:
         block.user_remap(twins[block])

@@ -66,7 +66,9 @@ class SurfaceReader:
         arrays = mesh_reading.read(mesh)
         return arrays and self._by_content.setdefault(arrays.digest, arrays)
 
-    def _surface(self, arrays: MeshArrays | None, obj: Object, materials: Materials, data: ID | None) -> Surface | None:
+    def _surface(
+        self, arrays: MeshArrays | None, obj: Object, materials: Materials, data: ID | None
+    ) -> Surface | None:
         if arrays is None:
             return None
         key = (arrays.digest, materials, data)

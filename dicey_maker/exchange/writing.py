@@ -65,7 +65,9 @@ def _write_draft(file: File, draft: Path, observe: Callable[[File, Bytes], None]
         unpaused = 0
         for chunk in file.chunks():
             for start in range(0, len(chunk), _PAUSE_BYTES):
-                piece = chunk if len(chunk) <= _PAUSE_BYTES else memoryview(chunk)[start : start + _PAUSE_BYTES]
+                piece = (
+                    chunk if len(chunk) <= _PAUSE_BYTES else memoryview(chunk)[start : start + _PAUSE_BYTES]
+                )
                 unpaused += stream.write(piece)
                 if observe:
                     observe(file, piece)

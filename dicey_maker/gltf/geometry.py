@@ -104,7 +104,9 @@ def _check_finite(mesh: MeshArrays, name: str) -> None:
     kinds = {"vertex": [mesh.positions], "UV": mesh.uvs, "colour": [layer.values for layer in mesh.colours]}
     for kind, arrays in kinds.items():
         if not all(np.isfinite(values).all() for values in arrays):
-            raise Refusal(f'"{name}" has a {kind} that is not a finite number. Delete or reset it in Edit Mode.')
+            raise Refusal(
+                f'"{name}" has a {kind} that is not a finite number. Delete or reset it in Edit Mode.'
+            )
 
 
 def _by_slot(
@@ -137,8 +139,12 @@ def _attributes(
 
     yield "POSITION", "", _y_up(mesh.positions.take(vertices, 0))
     yield "NORMAL", "", _unit(_y_up(at(mesh.normals)), (0, 1, 0))
-    if needs.tangent_uv in tangents:
-        yield "TANGENT", needs.tangent_uv, _unit(_y_up(tangents[needs.tangent_uv].take(corners, 0)), (1, 0, 0))
+    if needs.tangent_uv is not None:
+        yield (
+            "TANGENT",
+            needs.tangent_uv,
+            _unit(_y_up(tangents[needs.tangent_uv].take(corners, 0)), (1, 0, 0)),
+        )
     # Under a texture, a mesh without UVs shows the texel at (0, 0).
     missing = [np.zeros((len(corners), 2), np.float32) for _ in range(needs.uv_sets - len(mesh.uvs))]
     for index, uv in enumerate([rows.take(corners, 0) for rows in mesh.uvs] + missing):

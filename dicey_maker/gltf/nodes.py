@@ -98,5 +98,7 @@ def _texts(template: str, rows: Floats, identity: tuple[int, ...]) -> list[str]:
     """Format the rows that differ from the identity, in one call for speed."""
     differs = (rows != identity).any(axis=1)
     texts = np.full(len(rows), "", object)
-    texts[differs] = ((template + "\n") * int(differs.sum()) % tuple(rows[differs].ravel().tolist())).splitlines()
+    texts[differs] = (
+        (template + "\n") * int(differs.sum()) % tuple(rows[differs].ravel().tolist())
+    ).splitlines()
     return texts.tolist()

@@ -14,6 +14,8 @@ from ..rules.names import stem
 
 Json = dict[str, Any]
 Bytes = bytes | memoryview
+# Bytes, or a contiguous array. The buffer protocol has no type before Python 3.12.
+Buffer = Any
 
 # Blobs are padded to this, so that they stay 4-byte aligned and their base64 texts can be joined.
 ALIGNMENT = 12
@@ -23,12 +25,12 @@ _HOLE = "\ud800"
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
-def digest_of(*pieces: str | Bytes | NDArray[Any]) -> bytes:
+def digest_of(*pieces: str | Buffer) -> bytes:
     """A fingerprint of content. SHA-1 is the fastest hash that is wide enough, and guards no secret."""
     hasher = hashlib.sha1(usedforsecurity=False)
     for piece in pieces:
         data = piece.encode(errors="surrogatepass") if isinstance(piece, str) else piece
-        view = memoryview(data)  # type: ignore[arg-type]
+        view = memoryview(data)
         hasher.update(view.nbytes.to_bytes(8))
         hasher.update(view)
     return hasher.digest()
@@ -37,8 +39,8 @@ def digest_of(*pieces: str | Bytes | NDArray[Any]) -> bytes:
 class Blob:
     """Bytes that go into the file's buffer, or an image."""
 
-    def __init__(self, data: Bytes | NDArray[Any], digest: bytes | None = None) -> None:
-        self.data = memoryview(data).cast("B")  # type: ignore[arg-type]
+    def __init__(self, data: Buffer, digest: bytes | None = None) -> None:
+        self.data = memoryview(data).cast("B")
         self.digest = digest or digest_of(self.data)
         self.padding = bytes(-len(self.data) % ALIGNMENT)
 
@@ -60,15 +62,22 @@ class Part:
 
     __slots__ = ("blob", "body", "digest", "extensions", "kind", "links", "name", "texts")
 
-    def __init__(self, kind: str, body: Json, name: str = "", blob: Blob | None = None, identity: str = "") -> None:
+    def __init__(
+        self, kind: str, body: Json, name: str = "", blob: Blob | None = None, identity: str = ""
+    ) -> None:
         self.kind, self.body, self.name, self.blob = kind, body, name, blob
         self.links: list[Part] = []
         text = json.dumps(
-            body, ensure_ascii=False, allow_nan=False, separators=(",", ":"), sort_keys=True, default=self._link
+            body,
+            ensure_ascii=False,
+            allow_nan=False,
+            separators=(",", ":"),
+            sort_keys=True,
+            default=self._link,
         )
         self.texts = text[1:-1].split(f'"{_HOLE}"')
         self.extensions = frozenset(extension_names(body) if '"extensions"' in text else ())
-        self.digest = digest_of(
+        self.digest: bytes = digest_of(
             kind + text + (stem(name) if kind == "materials" else identity),
             b"".join([link.digest for link in self.links]) + (blob.digest if blob else b""),
         )

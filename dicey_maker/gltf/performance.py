@@ -21,7 +21,9 @@ class Performance:
         self.donor, self.freed = donor, freed
         self.nodes: list[Json] = donor.document.get("nodes", [])
         self.node_of = {
-            node["extras"].pop(marker): index for index, node in enumerate(self.nodes) if marker in node.get("extras", ())
+            node["extras"].pop(marker): index
+            for index, node in enumerate(self.nodes)
+            if marker in node.get("extras", ())
         }
         self._members = set(self.node_of.values())
         self.animations: list[Json] = []
@@ -43,7 +45,11 @@ class Performance:
         """The joints below a node, each with its parent, parents first."""
         found = [(index, -1)]
         for parent, _ in found:
-            found += [(child, parent) for child in self.nodes[parent].get("children", ()) if child not in self._members]
+            found += [
+                (child, parent)
+                for child in self.nodes[parent].get("children", ())
+                if child not in self._members
+            ]
         return found[1:]
 
     def has_morphs(self, number: int) -> bool:
@@ -66,7 +72,9 @@ class Graft:
         verbatim = performance.moved.intersection(rows)
         for index in list(rows):
             for joint, parent in performance.joints(index):
-                fields = to_json(present(name=nodes[joint].get("name", ""), extras=nodes[joint].get("extras")))
+                fields = to_json(
+                    present(name=nodes[joint].get("name", ""), extras=nodes[joint].get("extras"))
+                )
                 rows[joint] = table.extend([fields[1:-1]], [rows[parent]], matrices.identities(1))[0]
                 verbatim.add(joint)
                 for child in nodes[joint].get("children", ()):
@@ -75,22 +83,31 @@ class Graft:
                         verbatim.add(child)
         for index in verbatim:
             node = nodes[index]
-            table.verbatim[rows[index]] = "".join(f',"{k}":{to_json(node[k])}' for k in _TRANSFORM if k in node)
-        drawn = [index for number, index in present_members.items() if number in shown and "mesh" in nodes[index]]
+            table.verbatim[rows[index]] = "".join(
+                f',"{k}":{to_json(node[k])}' for k in _TRANSFORM if k in node
+            )
+        drawn = [
+            index for number, index in present_members.items() if number in shown and "mesh" in nodes[index]
+        ]
         for index in drawn:
             table.fields[rows[index]] += self._mesh_fields(nodes[index], rows)
         for channels, animation in zip(self._channels, performance.animations):
             for channel in animation["channels"]:
                 index, path = channel["target"]["node"], channel["target"]["path"]
                 if index in rows and (path in _TRANSFORM or index in drawn):
-                    channels.append({"sampler": channel["sampler"], "target": {"node": rows[index], "path": path}})
+                    channels.append(
+                        {"sampler": channel["sampler"], "target": {"node": rows[index], "path": path}}
+                    )
 
     def _mesh_fields(self, node: Json, rows: Mapping[int, int]) -> str:
         donor = self._performance.donor
         fields = f',"mesh":{self._document.add(donor.part("meshes", node["mesh"]))}'
         if "skin" in node:
             skin = donor.body("skins", node["skin"])
-            body = {"inverseBindMatrices": skin["inverseBindMatrices"], "joints": [rows[j] for j in skin["joints"]]}
+            body = {
+                "inverseBindMatrices": skin["inverseBindMatrices"],
+                "joints": [rows[j] for j in skin["joints"]],
+            }
             fields += f',"skin":{self._document.add(Part("skins", body, skin.get("name", "")))}'
         return fields
 

@@ -33,7 +33,7 @@ class Donor:
         if kind == "images":
             return image(self._bytes(body["bufferView"]), body["mimeType"], name)
         if kind == "bufferViews":
-            kept = {key: body[key] for key in ("target", "byteStride") if key in body}
+            kept: Json = {key: body[key] for key in ("target", "byteStride") if key in body}
             return Part(kind, kept, blob=Blob(self._bytes(index)))
         return Part(kind, body, name)
 

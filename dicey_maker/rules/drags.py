@@ -54,7 +54,9 @@ class Drag:
         hit = on_plane(pointer.origin, pointer.direction, self.pivot, normal)
         return None if hit is None else (hit - self.pivot) * self._mask
 
-    def motion(self, pointer: Pointer, origins: Floats, grid_step: float | None, scale_mode: str) -> tuple[Motion, str] | None:
+    def motion(
+        self, pointer: Pointer, origins: Floats, grid_step: float | None, scale_mode: str
+    ) -> tuple[Motion, str] | None:
         """The motion since the start, and its readout. None while the pointer is off the handle's plane.
 
         Without a `grid_step`, nothing snaps.
@@ -73,13 +75,19 @@ class Drag:
             readout = "  ".join(f"{axis}: {offset[AXES.index(axis)]:.3f} m" for axis in self.axes)
             return arrangement.moved(origins, offset), f"Move {readout}"
         factor = self._factor(pointer, start, now)
-        factor = max(nudges.snapped(factor, nudges.SCALE_STEP), nudges.SCALE_STEP) if grid_step else max(factor, _SMALLEST_FACTOR)
+        factor = (
+            max(nudges.snapped(factor, nudges.SCALE_STEP), nudges.SCALE_STEP)
+            if grid_step
+            else max(factor, _SMALLEST_FACTOR)
+        )
         factors = np.where(self._mask, factor, 1)
-        return arrangement.scaled(origins, factors, scale_mode, self.pivot), f"Scale {self.axes}: ×{factor:.2f}"
+        return arrangement.scaled(
+            origins, factors, scale_mode, self.pivot
+        ), f"Scale {self.axes}: ×{factor:.2f}"
 
     def _factor(self, pointer: Pointer, start: Floats, now: Floats) -> float:
         if len(self.axes) == 3:
-            return float(np.linalg.norm(pointer.offset) / max(np.linalg.norm(self.start.offset), 1))
+            return math.hypot(*pointer.offset) / max(math.hypot(*self.start.offset), 1)
         return float(now @ start / (start @ start or 1))
 
     def _swept(self, before: Pointer, after: Pointer) -> float:

@@ -51,6 +51,11 @@ def scales(matrices: Floats) -> Floats:
     return np.sqrt(np.einsum("nij,nij->nj", matrices[:, :3, :3], matrices[:, :3, :3]))
 
 
+def finite(matrices: Floats) -> NDArray[np.bool_]:
+    """Which matrices hold only finite numbers."""
+    return np.asarray(np.isfinite(matrices).all(axis=(1, 2)))
+
+
 def flat(matrices: Floats) -> NDArray[np.bool_]:
     """Which matrices squash space to a plane or less, and so have no inverse."""
     return np.abs(determinants(matrices)) <= _FLAT * scales(matrices).max(axis=1, initial=0) ** 3

@@ -37,7 +37,9 @@ def table_axes(view_rotation: Floats) -> tuple[Floats, Floats]:
     index = int(abs(right[1]) > abs(right[0]))
     if not right[:2].any():
         index = int(abs(ahead[0]) > abs(ahead[1]))
-    return np.eye(3)[index] * (1 if right[index] >= 0 else -1), np.eye(3)[1 - index] * (1 if ahead[1 - index] >= 0 else -1)
+    return np.eye(3)[index] * (1 if right[index] >= 0 else -1), np.eye(3)[1 - index] * (
+        1 if ahead[1 - index] >= 0 else -1
+    )
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,16 @@ class Nudge:
     def sign(self) -> int:
         return -1 if self.key in ("LEFT", "DOWN", "PAGE_DOWN") else 1
 
-    def motion(self, origins: Floats, pivot: Floats, view_rotation: Floats, sizes: Floats, scale_mode: str) -> Motion:
+    def motion(
+        self, origins: Floats, pivot: Floats, view_rotation: Floats, sizes: Floats, scale_mode: str
+    ) -> Motion:
         """`sizes` is the leading object's scale along each world axis, which is what scaling steps."""
         right, away = table_axes(view_rotation)
         if self.action == "ROTATE":
             # The side that faces the artist turns the way that the arrow points.
-            return arrangement.turned(origins, UP if self.is_sideways else -right, self.sign * ANGLE_STEP, pivot)
+            return arrangement.turned(
+                origins, UP if self.is_sideways else -right, self.sign * ANGLE_STEP, pivot
+            )
         if self.action == "SCALE":
             axes = np.abs(right) if self.is_sideways else np.ones(3)
             size = float((sizes * axes).max())

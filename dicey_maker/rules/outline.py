@@ -13,7 +13,9 @@ class Row(NamedTuple, Generic[T]):
     is_open: bool
 
 
-def flatten(tops: Sequence[T], children: Callable[[T], Sequence[T]], is_open: Callable[[T], bool]) -> list[Row[T]]:
+def flatten(
+    tops: Sequence[T], children: Callable[[T], Sequence[T]], is_open: Callable[[T], bool]
+) -> list[Row[T]]:
     """The visible rows, from the top down."""
     rows = []
     pending = [(item, 0) for item in reversed(tops)]
@@ -35,4 +37,6 @@ def name_matches(name: str, query: str) -> bool:
 def between(items: Sequence[T], anchor: int, clicked: int, selectable: Collection[T]) -> list[T]:
     """The selectable items from the anchor's row to the clicked one, in that order."""
     span = items[min(anchor, clicked) : max(anchor, clicked) + 1]
-    return list(dict.fromkeys(item for item in (span if anchor <= clicked else span[::-1]) if item in selectable))
+    return list(
+        dict.fromkeys(item for item in (span if anchor <= clicked else span[::-1]) if item in selectable)
+    )

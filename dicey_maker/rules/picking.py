@@ -87,12 +87,18 @@ def _in_front(clip: Floats) -> NDArray[np.bool_]:
     return (clip[..., 3] > 0) & (clip[..., 2] >= -clip[..., 3])
 
 
-def points_in_box(view: View, points: Floats, corner: Sequence[float], other: Sequence[float]) -> NDArray[np.bool_]:
+def points_in_box(
+    view: View, points: Floats, corner: Sequence[float], other: Sequence[float]
+) -> NDArray[np.bool_]:
     pixels = view.pixels(points)
-    return np.asarray(((pixels >= np.minimum(corner, other)) & (pixels <= np.maximum(corner, other))).all(axis=-1))
+    return np.asarray(
+        ((pixels >= np.minimum(corner, other)) & (pixels <= np.maximum(corner, other))).all(axis=-1)
+    )
 
 
-def bounds_touch_box(view: View, corners: Floats, corner: Sequence[float], other: Sequence[float]) -> NDArray[np.bool_]:
+def bounds_touch_box(
+    view: View, corners: Floats, corner: Sequence[float], other: Sequence[float]
+) -> NDArray[np.bool_]:
     """Bounds, as 8 corners each, miss the box only if all their corners are beyond one of its sides.
 
     This is decided before the perspective division, so it holds for bounds that reach behind the camera.
@@ -101,7 +107,7 @@ def bounds_touch_box(view: View, corners: Floats, corner: Sequence[float], other
     low, high = (edge(corner, other) / (view.width, view.height) * 2 - 1 for edge in (np.minimum, np.maximum))
     across, depth = clip[..., :2], clip[..., 3:]
     beyond = (across < low * depth).all(axis=1) | (across > high * depth).all(axis=1)
-    return np.asarray(~beyond.any(axis=1) & _in_front(clip).any(axis=1))
+    return np.asarray(~np.any(beyond, axis=1) & _in_front(clip).any(axis=1))
 
 
 def nearest_icon(view: View, origins: Floats, pointer: Sequence[float], scale: float = 1) -> int | None:

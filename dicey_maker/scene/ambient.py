@@ -22,7 +22,9 @@ def checked(colour: object, intensity: object) -> tuple[list[float], float]:
 
 def settings(obj: Object) -> tuple[list[float], float]:
     """The linear colour, and the intensity."""
-    return checked(stored.read(obj, stored.AMBIENT_COLOR) or COLOUR, stored.read(obj, stored.AMBIENT_INTENSITY))
+    return checked(
+        stored.read(obj, stored.AMBIENT_COLOR) or COLOUR, stored.read(obj, stored.AMBIENT_INTENSITY)
+    )
 
 
 def make_ambient(obj: Object, colour: list[float] = COLOUR, intensity: float = INTENSITY) -> None:

@@ -36,7 +36,6 @@ def save(path: Path) -> None:
         raise Refusal(f'Cannot save "{path}": {last_line(error)}') from error
 
 
-def unused_path(path: Path, other_suffix: str) -> Path:
-    """The path, numbered if need be, so that neither it nor its twin with the other suffix exists."""
-    numbered = (path.with_stem(f"{path.stem}-{n}") if n > 1 else path for n in count(1))
-    return next(free for free in numbered if not free.exists() and not free.with_suffix(other_suffix).exists())
+def unused_folder(path: Path) -> Path:
+    """The path, with the first number after it that makes it free."""
+    return next(free for n in count(2) if not (free := path.with_name(f"{path.name}-{n}")).exists())

@@ -55,5 +55,8 @@ def is_keyed(obj: Object, channels: tuple[str, ...] = _TRANSFORMS) -> bool:
     if not (animation := obj.animation_data):
         return False
     actions = [animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)]
-    curves = [*animation.drivers, *(curve for action in actions if action for curve in versions.curves(action))]
+    curves = [
+        *animation.drivers,
+        *(curve for action in actions if action for curve in versions.curves(action)),
+    ]
     return any(curve.data_path.startswith(channels) for curve in curves)

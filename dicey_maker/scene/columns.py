@@ -11,7 +11,9 @@ from numpy.typing import DTypeLike, NDArray
 from ..rules.matrices import Floats
 
 
-def array(items: bpy_prop_collection, field: str, width: int = 1, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+def array(
+    items: bpy_prop_collection, field: str, width: int = 1, dtype: DTypeLike = np.float32
+) -> NDArray[Any]:
     """A field of every item. This is a memory copy when `dtype` is the very type that Blender stores."""
     values = np.empty(len(items) * width, dtype)
     items.foreach_get(field, values)

@@ -51,7 +51,7 @@ def shift(roots: Sequence[Object], offset: Floats) -> None:
 
 
 def hide_like(pairs: Iterable[tuple[Object, Object]]) -> None:
-    present = set(bpy.context.view_layer.objects)
+    present = selection.in_layer(bpy.context.view_layer)
     for original, copy in pairs:
         if original in present and copy in present and original.hide_get():
             copy.hide_set(True)

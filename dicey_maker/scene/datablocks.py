@@ -51,7 +51,9 @@ def append(path: Path, kind: str) -> dict[str, ID]:
             names = list(getattr(available, kind))
             setattr(wanted, kind, list(names))
     except OSError as error:
-        raise Refusal(f'Blender cannot read "{path.name}". It is damaged, or from a later version.') from error
+        raise Refusal(
+            f'Blender cannot read "{path.name}". It is damaged, or from a later version.'
+        ) from error
     loaded = dict(zip(names, getattr(wanted, kind)))
     # Blender keeps a record of the file, which would be saved as a link to it.
     bpy.data.batch_remove([lib for lib in bpy.data.libraries if lib not in libraries and not lib.users_id])

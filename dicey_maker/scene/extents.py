@@ -32,7 +32,9 @@ class Extents:
         worlds = Spaces(family).worlds
         for obj, world in zip(family, worlds):
             self._add_object(obj, numbers[obj], world)
-        self._add_scattered({obj: n for obj, n in numbers.items() if obj.modifiers or obj.instance_type in ("VERTS", "FACES")})
+        self._add_scattered(
+            {obj: n for obj, n in numbers.items() if obj.modifiers or obj.instance_type in ("VERTS", "FACES")}
+        )
         # An origin counts only for an entity with no geometry in or below it.
         shaped = {number for users, _ in self._uses.values() for number in users}
         self._points[None] = np.zeros((1, 3))

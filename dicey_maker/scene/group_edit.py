@@ -9,6 +9,7 @@ from bpy.types import Collection, Object
 from ..rules import arrangement, hierarchy, tags
 from ..rules.arrangement import AXES, Motion
 from ..rules.matrices import Floats
+from ..rules.nudges import Nudge
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
 from . import locks, selection, stored, tagging
@@ -20,7 +21,9 @@ from .spaces import children_in
 SCOPES = ("SELECTION", "DESCENDANTS", "CHILDREN", "TAGGED")
 
 
-def scope(name: str, folder: Collection | None = None, tag_filter: str = "", match_all: bool = False) -> list[Object]:
+def scope(
+    name: str, folder: Collection | None = None, tag_filter: str = "", match_all: bool = False
+) -> list[Object]:
     """The entities in a scope. Descendants and children are the `folder`'s, or else the primary's."""
     arrangement.choice(name, SCOPES)
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
@@ -29,30 +32,26 @@ def scope(name: str, folder: Collection | None = None, tag_filter: str = "", mat
     elif name == "TAGGED":
         if not tags.parse_filter(tag_filter):
             raise Refusal("The tag filter is empty. Pick a tag in it first.")
-        found, emptiness = tagging.matching(scene, tag_filter, match_all), f"Nothing is tagged {quoted(tag_filter)}."
+        found, emptiness = (
+            tagging.matching(scene, tag_filter, match_all),
+            f"Nothing is tagged {quoted(tag_filter)}.",
+        )
     elif folder:
         found = (folder.all_objects if name == "DESCENDANTS" else folder.objects)[:]
         emptiness = f"{quoted(folder.name)} holds no objects."
     elif primary := selection.primary(view_layer):
         children = children_in(scene)
-        found = hierarchy.with_descendants([primary], children)[1:] if name == "DESCENDANTS" else children.get(primary, [])
+        found = (
+            hierarchy.with_descendants([primary], children)[1:]
+            if name == "DESCENDANTS"
+            else children.get(primary, [])
+        )
         emptiness = f"{quoted(primary.name)} has no children."
     else:
         found, emptiness = [], "Neither an object nor a folder is picked."
     if not found:
         raise Refusal(f"{emptiness} The scope is empty.")
     return found
-
-
-def set_hidden(objects: Sequence[Object], hidden: bool) -> Outcome:
-    """The eye belongs to the view layer, so it works on linked objects too."""
-    view_layer = bpy.context.view_layer
-    present = set(view_layer.objects)
-    changing = [obj for obj in objects if obj in present and obj.hide_get() != hidden]
-    for obj in changing:
-        obj.hide_set(hidden)
-    selection.keep_primary(view_layer)
-    return Outcome(len(changing))
 
 
 def set_locked(objects: Sequence[Object], locked: bool) -> Outcome:
@@ -71,11 +70,26 @@ def scale(objects: Sequence[Object], factor: float, mode: str) -> Outcome:
     return movable.apply(arrangement.scaled(movable.origins, factor, mode, movable.centre))
 
 
-def rotate(objects: Sequence[Object], angle: float, axis: str, primary: Object | None, in_place: bool) -> Outcome:
+def rotate(
+    objects: Sequence[Object], angle: float, axis: str, primary: Object | None, in_place: bool
+) -> Outcome:
     """About the `primary`'s origin, or without one, the centre."""
     movable = Movable(objects)
     pivot = None if in_place else movable.pivot(primary)
     return movable.apply(arrangement.turned(movable.origins, arrangement.unit(axis), angle, pivot))
+
+
+def nudge(
+    objects: Sequence[Object], key: Nudge, view_rotation: Floats, pivot: Object | None, scale_mode: str
+) -> Outcome:
+    """About the `pivot`'s origin, or without one, the centre."""
+    movable = Movable(objects)
+    sizes = movable.sizes(selection.primary(bpy.context.view_layer))
+    return movable.apply(
+        key.motion(
+            movable.origins, movable.pivot(pivot), view_rotation, sizes, movable.scale_mode(scale_mode)
+        )
+    )
 
 
 def _shift(movable: Movable, distances: Floats, axis: str) -> Outcome:

@@ -38,7 +38,9 @@ def group(objects: Sequence[Object], name: str = "Group") -> tuple[Object, Outco
 def ungroup(objects: Sequence[Object], force: bool = False) -> Outcome:
     """The children of each group move up, and become the selection."""
     scene, children = bpy.context.scene, children_in(bpy.context.scene)
-    groups = [obj for obj in objects if obj.type == "EMPTY" and obj in children and not obj.instance_collection]
+    groups = [
+        obj for obj in objects if obj.type == "EMPTY" and obj in children and not obj.instance_collection
+    ]
     if not groups:
         raise Refusal("No group is selected. Select an empty that has children.")
     outcome = trash.delete(groups, force=force)
@@ -46,7 +48,9 @@ def ungroup(objects: Sequence[Object], force: bool = False) -> Outcome:
     bare = {
         obj
         for entry in scene.dicey_trash[-outcome.changed :]
-        if not (list((obj := entry.object).keys()) or obj.animation_data or obj.constraints or entry.references)
+        if not (
+            list((obj := entry.object).keys()) or obj.animation_data or obj.constraints or entry.references
+        )
     }
     dissolved = set(groups)
     freed = [child for obj in groups for child in children[obj] if child not in dissolved]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import SupportsIndex
 
 import numpy as np
 from bpy.types import Object
@@ -28,16 +29,21 @@ class Movable:
         self._spaces = spaces = Spaces(members)
         locks = spaces.columns.locks()
         roots = hierarchy.roots(members, parent_of)
-        rows = np.array(spaces.rows([obj for obj in roots if not obj.library] if self.skipped else roots), np.intp)
+        rows = np.array(
+            spaces.rows([obj for obj in roots if not obj.library] if self.skipped else roots), np.intp
+        )
         self._rows = rows = rows[~locks[rows].all(axis=(1, 2))]
         if not len(rows):
-            raise Refusal(f"Locked objects hold still: {listed(obj.name for obj in roots)}. Unlock them first.")
+            raise Refusal(
+                f"Locked objects hold still: {listed(obj.name for obj in roots)}. Unlock them first."
+            )
         self.objects = [spaces.objects[row] for row in rows.tolist()]
         self.worlds, self._locks, self._frames = spaces.worlds[rows], locks[rows], spaces.frames[rows]
         self.origins = self.worlds[:, :3, 3]
-        if len(broken := (~np.isfinite(self.worlds).all(axis=(1, 2))).nonzero()[0]):
+        if len(broken := (~matrices.finite(self.worlds)).nonzero()[0]):
             raise Refusal(f"{self._name(broken[0])} has a transform that is not a finite number. Reset it.")
         self._locations, self._scales = (spaces.columns.read(name, 3)[rows] for name in ("location", "scale"))
+        self.has_changed = False
         # What has been overwritten, as it first was.
         self._before: dict[str, dict[Object, Sequence[float]]] = {}
 
@@ -56,14 +62,25 @@ class Movable:
         spaces = self._spaces if primary in self._spaces.row else Spaces([primary])
         return spaces.worlds[spaces.row[primary], :3, 3]
 
-    def _name(self, row: int) -> str:
-        return quoted(self.objects[row].name)
+    def sizes(self, primary: Object | None) -> Floats:
+        """The scale along each world axis of the primary, or if that does not move, of the first that does."""
+        row = self.objects.index(primary) if primary in self.objects else 0
+        return np.abs(self._scales[row])[np.abs(self.worlds[row, :3, :3]).argmax(axis=1)]
+
+    def scale_mode(self, wanted: str) -> str:
+        """One target always scales in place."""
+        return wanted if len(self.objects) > 1 else "SIZE"
+
+    def _name(self, row: SupportsIndex) -> str:
+        return quoted(self.objects[int(row)].name)
 
     @cached_property
     def _unframes(self) -> Floats:
         """From world directions to the space of each object's channels."""
         if len(squashed := matrices.flat(self._frames).nonzero()[0]):
-            raise Refusal(f"{self._name(squashed[0])} is under a parent with a scale of zero. Give that a size.")
+            raise Refusal(
+                f"{self._name(squashed[0])} is under a parent with a scale of zero. Give that a size."
+            )
         result = matrices.identities(len(self.objects))
         parented = self._spaces.parents[self._rows] >= 0
         result[parented] = np.linalg.inv(self._frames[parented])
@@ -75,8 +92,14 @@ class Movable:
         shifts[self._locks[:, _LOCATION]] = 0
         locations, scales = self._locations + shifts, self._grown(motion.growth)
         vanishes = (np.abs(scales) < _SMALLEST) & (self._scales != 0)
-        if len(lost := (~(np.abs(np.hstack([locations, scales])) < _LARGEST).all(1) | vanishes.any(1)).nonzero()[0]):
+        if len(
+            lost := (~(np.abs(np.hstack([locations, scales])) < _LARGEST).all(1) | vanishes.any(1)).nonzero()[
+                0
+            ]
+        ):
             raise Refusal(f"That would take {self._name(lost[0])} past the numbers that Blender can hold.")
+        is_turned = motion.turn is not None and not np.allclose(motion.turn, np.eye(3), atol=1e-9)
+        self.has_changed = bool(is_turned or shifts.any() or (scales != self._scales).any())
         self._write("location", self._locations, locations)
         self._write("scale", self._scales, scales)
         if motion.turn is not None:
@@ -113,7 +136,7 @@ class Movable:
         local[:, :3, :3] = self._unframes[:, :3, :3] @ turn @ self._frames[:, :3, :3]
         bases = self._spaces.bases[self._rows]
         totals = matrices.decompose(local @ bases, self._scale_signs).rotations.tolist()
-        has_locks = self._locks[:, _ROTATION].any(axis=1)
+        has_locks = np.asarray(self._locks[:, _ROTATION].any(axis=1))
         # Under a stretched parent no rotation of the channels is this turn, but the parent inverse can hold it.
         by_frame = (matrices.stretched(local) & ~has_locks).tolist()
         for row, (obj, total, is_locked) in enumerate(zip(self.objects, totals, has_locks.tolist())):

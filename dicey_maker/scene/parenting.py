@@ -38,7 +38,7 @@ class Move:
     frame: Floats
     parent: Object | None
     parent_world: Floats | None = None
-    mount: Mount = Mount()  # noqa: RUF009 - it is frozen
+    mount: Mount = Mount()
 
 
 def moves_to(parents: dict[Object, Object | None]) -> list[Move]:
@@ -64,17 +64,25 @@ def check(moves: Sequence[Move], force: bool) -> None:
     """Refuse what Blender cannot hold. With `force`, shear is dropped and keyed objects may jump."""
     adopted = [move for move in moves if move.parent_world is not None]
     worlds = np.reshape([move.parent_world for move in adopted], (-1, 4, 4))
-    for move, is_flat in zip(adopted, matrices.flat(worlds) | ~np.isfinite(worlds).all(axis=(1, 2))):
+    for move, is_flat in zip(adopted, matrices.flat(worlds) | ~matrices.finite(worlds)):
         if is_flat and move.parent:
-            raise Refusal(f"{quoted(move.parent.name)} has a scale of zero, which would flatten its children.")
+            raise Refusal(
+                f"{quoted(move.parent.name)} has a scale of zero, which would flatten its children."
+            )
     objects, bases = _freed(moves)
     if not np.isfinite(bases).all():
-        raise Refusal(f"A transform of {listed(obj.name for obj in objects)} is not a finite number. Reset it.")
+        raise Refusal(
+            f"A transform of {listed(obj.name for obj in objects)} is not a finite number. Reset it."
+        )
     if not force:
         if sheared := [obj.name for obj, flag in zip(objects, matrices.sheared(bases)) if flag]:
-            raise LossyRefusal(f"Without a parent, {listed(sheared)} would lose the shear that the parent gives.")
+            raise LossyRefusal(
+                f"Without a parent, {listed(sheared)} would lose the shear that the parent gives."
+            )
         if keyed := [obj.name for obj in objects if channels.is_keyed(obj)]:
-            raise LossyRefusal(f"Without a parent, the animation of {listed(keyed)} would play in another place.")
+            raise LossyRefusal(
+                f"Without a parent, the animation of {listed(keyed)} would play in another place."
+            )
 
 
 def perform(moves: Sequence[Move]) -> None:
@@ -91,7 +99,9 @@ def perform(moves: Sequence[Move]) -> None:
         channels.set_parent_inverse(move.obj, inverse @ move.frame)
     for obj, basis in zip(objects, bases):
         channels.set_basis(obj, basis)
-    _hold_children([(obj, basis) for obj, basis, flag in zip(objects, bases, matrices.sheared(bases)) if flag])
+    _hold_children(
+        [(obj, basis) for obj, basis, flag in zip(objects, bases, matrices.sheared(bases)) if flag]
+    )
     _settle([move for move in adopted if oddly_parented(move.obj)])
 
 
@@ -140,7 +150,9 @@ def carried(objects: Sequence[Object], parent: Object) -> tuple[list[Object], in
     roots = hierarchy.roots(local, parent_of)
     chain = hierarchy.with_ancestors([parent], parent_of)
     if loop := set(chain).intersection(roots):
-        raise Refusal(f"{quoted(parent.name)} is inside {quoted(loop.pop().name)}, so it cannot be its parent too.")
+        raise Refusal(
+            f"{quoted(parent.name)} is inside {quoted(loop.pop().name)}, so it cannot be its parent too."
+        )
     check_depth(len(chain), roots, parent.name)
     return roots, skipped
 

@@ -19,3 +19,12 @@ def resolve(filepath: str | Path) -> Path:
 def user_folder() -> Path:
     """Where the add-on keeps what belongs to this user and to no project."""
     return Path(bpy.utils.user_resource("CONFIG", path="dicey_maker", create=True))
+
+
+def date(path: Path) -> list[int] | None:
+    """What changes when a file does; None when there is no file."""
+    try:
+        status = path.lstat()
+    except OSError:
+        return None
+    return [status.st_size, status.st_mtime_ns, status.st_ino]

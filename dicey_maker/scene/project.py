@@ -7,6 +7,7 @@ from bpy.types import Scene
 
 from ..rules import names
 from ..rules.refusal import Refusal
+from ..rules.wording import quoted
 from . import paths
 
 PREFABS = "prefabs"
@@ -52,10 +53,17 @@ class PrefabFiles:
         return self.gltf.with_name(f"{self.name}.thumb.json")
 
     @property
-    def existing(self) -> list[Path]:
-        return [path for path in (self.gltf, self.blend, self.thumbnail) if path.exists()]
+    def paths(self) -> tuple[Path, ...]:
+        return self.gltf, self.blend, self.thumbnail
 
 
 def prefab_names(project_dir: Path) -> list[str]:
     stems = (path.stem for path in (project_dir / PREFABS).glob("*.gltf"))
     return sorted((name for name in stems if not names.file_name_problem(name)), key=str.casefold)
+
+
+def prefab(project_dir: Path, name: str) -> PrefabFiles:
+    """The files of a prefab that exists."""
+    if not (files := PrefabFiles(project_dir, name)).gltf.is_file():
+        raise Refusal(f"The project folder has no prefab named {quoted(name)}.")
+    return files

@@ -9,7 +9,9 @@ from bpy.types import ID, Object, Scene, bpy_struct
 from . import versions
 
 # Parenting has its own rules, and the rest is bookkeeping.
-_SKIPPED = frozenset(("parent", "rna_type", "original", "library", "override_library", "data", "active_material"))
+_SKIPPED = frozenset(
+    ("parent", "rna_type", "original", "library", "override_library", "data", "active_material")
+)
 _NESTED = ("targets", "projectors", "properties", "inputs", "dof")
 
 

@@ -35,7 +35,7 @@ def restore(batch: int | None = None, force: bool = False) -> Outcome:
     for obj, entry in entries.items():
         _mend_references(scene, obj, entry)
     view_layer.update()
-    present = set(view_layer.objects)
+    present = selection.in_layer(view_layer)
     for obj, entry in entries.items():
         if entry.hidden and obj in present:
             obj.hide_set(True)
@@ -48,7 +48,9 @@ def _moves(scene: Scene, entries: dict[Object, PropertyGroup], entities: set[Obj
     """Each object goes back under its nearest ancestor that is there, and takes back the children it left."""
     recorded = {entry.object: entry.parent for entry in scene.dicey_trash if entry.object}
     placements = {obj: json.loads(entry.placement) for obj, entry in entries.items()}
-    parents = hierarchy.nearest_ancestors(entries, recorded.get, lambda obj: obj in entries or obj in entities)
+    parents = hierarchy.nearest_ancestors(
+        entries, recorded.get, lambda obj: obj in entries or obj in entities
+    )
     mounts = {obj: Mount(**placements[obj]["mount"]) for obj in entries if parents[obj] == recorded[obj]}
     # From the latest deletion back, so that a child that moved up twice comes down twice.
     for obj, entry in reversed(entries.items()):

@@ -2,11 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 
-from bpy.types import Object, ViewLayer
+from bpy.types import LayerObjects, Object, ViewLayer
+
+
+def _current(view_layer: ViewLayer) -> LayerObjects:
+    """Blender lists objects that were just linked or unlinked only once something asks for the active one."""
+    _ = view_layer.objects.active
+    return view_layer.objects
+
+
+def in_layer(view_layer: ViewLayer) -> set[Object]:
+    """The objects that can be selected or hidden: those that no excluded collection keeps out."""
+    return set(_current(view_layer))
 
 
 def selected(view_layer: ViewLayer) -> list[Object]:
-    return view_layer.objects.selected[:]
+    return _current(view_layer).selected[:]
 
 
 def primary(view_layer: ViewLayer) -> Object | None:
@@ -26,7 +37,7 @@ def replace(view_layer: ViewLayer, objects: Sequence[Object], lead: Object | Non
     lead = lead or primary(view_layer)
     for obj in before.difference(objects):
         obj.select_set(False, view_layer=view_layer)
-    present = set(view_layer.objects)
+    present = in_layer(view_layer)
     for obj in objects:
         if obj not in before and obj in present:
             obj.select_set(True, view_layer=view_layer)

@@ -18,11 +18,13 @@ def all_nodes(tree: NodeTree | None) -> Iterator[Node]:
 
 
 def used_nodes(material: Material, types: Collection[str] = ()) -> list[Node]:
-    """The nodes that feed another; with `types`, only those.""" 
+    """The nodes that feed another; with `types`, only those."""
     return [
         node
         for node in all_nodes(versions.node_tree(material))
-        if (not types or node.type in types) and not node.mute and any(output.is_linked for output in node.outputs)
+        if (not types or node.type in types)
+        and not node.mute
+        and any(output.is_linked for output in node.outputs)
     ]
 
 

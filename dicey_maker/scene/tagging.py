@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from bpy.types import Object, Scene
 
@@ -145,9 +146,8 @@ def add_from(objects: Sequence[Object], scene: Scene, source: str) -> Outcome:
     for obj, found in zip(local, _source_names(local, scene, source)):
         groups.setdefault(tuple(map(names.stem, found)), []).append(obj)
     edits = []
-    for found, members in groups.items():
-        new = list(filter(None, map(tags.suggest, found)))
-        edits += _edits(members, lambda own, new=new: own.adding(new))  # type: ignore[misc]
+    for stems, members in groups.items():
+        edits += _edits(members, partial(TagList.adding, tags=list(filter(None, map(tags.suggest, stems)))))
     stored.write_all(edits, stored.TAGS)
     return Outcome(len(edits), skipped)
 

@@ -23,9 +23,11 @@ def delete(objects: Sequence[Object], with_children: bool = False, force: bool =
     """Children move up to their nearest surviving ancestor, unless they go too."""
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
     children = children_in(scene)
-    doomed, skipped = stored.editable(hierarchy.with_descendants(objects, children) if with_children else objects)
+    doomed, skipped = stored.editable(
+        hierarchy.with_descendants(objects, children) if with_children else objects
+    )
     gone, homes = set(doomed), _homes(scene)
-    _check_homes(doomed, homes)
+    check_homes(doomed, homes)
     orphans = [child for obj in doomed for child in children.get(obj, ()) if child not in gone]
     fosters = hierarchy.nearest_ancestors(orphans, parent_of, lambda obj: obj not in gone)
     moves = parenting.moves_to(fosters)
@@ -56,12 +58,14 @@ def _homes(scene: Scene) -> dict[Object, list[Collection]]:
     return homes
 
 
-def _check_homes(doomed: Sequence[Object], homes: dict[Object, list[Collection]]) -> None:
+def check_homes(doomed: Sequence[Object], homes: dict[Object, list[Collection]]) -> None:
     for obj in doomed:
         if obj not in homes:
             raise Refusal(f"{quoted(obj.name)} is not in this scene.")
         if fixed := next((home for home in homes[obj] if not folders.is_editable(home)), None):
-            raise Refusal(f"{quoted(obj.name)} is part of {quoted(fixed.name)}, which is from a library. Hide it instead.")
+            raise Refusal(
+                f"{quoted(obj.name)} is part of {quoted(fixed.name)}, which is from a library. Hide it instead."
+            )
 
 
 def _link(links: bpy_prop_collection, owner: ID | None, detail: str = "") -> PropertyGroup:
@@ -70,8 +74,10 @@ def _link(links: bpy_prop_collection, owner: ID | None, detail: str = "") -> Pro
     return link
 
 
-def _record(scene: Scene, doomed: Sequence[Object], homes: dict[Object, list[Collection]]) -> dict[Object, PropertyGroup]:
-    trash, spaces, present = scene.dicey_trash, Spaces(doomed), set(bpy.context.view_layer.objects)
+def _record(
+    scene: Scene, doomed: Sequence[Object], homes: dict[Object, list[Collection]]
+) -> dict[Object, PropertyGroup]:
+    trash, spaces, present = scene.dicey_trash, Spaces(doomed), selection.in_layer(bpy.context.view_layer)
     start, batch = len(trash), trash[-1].batch + 1 if trash else 0
     for _ in doomed:
         trash.add()

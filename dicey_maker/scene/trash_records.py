@@ -21,7 +21,9 @@ class DiceyTrashEntry(PropertyGroup):
     parent: PointerProperty(type=Object)
     batch: IntProperty(description="Objects that were deleted together share a number")
     hidden: BoolProperty()
-    placement: StringProperty(description="JSON: the space that the object's channels count in, and its mount")
+    placement: StringProperty(
+        description="JSON: the space that the object's channels count in, and its mount"
+    )
     collections: CollectionProperty(type=DiceyTrashLink)
     children: CollectionProperty(type=DiceyTrashLink)
     references: CollectionProperty(type=DiceyTrashLink)

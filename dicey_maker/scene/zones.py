@@ -19,9 +19,7 @@ def is_stage(obj: Object | None) -> bool:
 
 
 def is_zone(obj: Object) -> bool:
-    return (
-        obj.type == "CURVE" and is_stage(obj.parent) and all(s.type == "POLY" for s in obj.data.splines)
-    )
+    return obj.type == "CURVE" and is_stage(obj.parent) and all(s.type == "POLY" for s in obj.data.splines)
 
 
 def stage_size(stage: Object) -> Stage:

@@ -1,11 +1,37 @@
 """The choices that more than one operator, panel or setting offers."""
 
-from ..rules import tags
+from ..rules import arrangement, tags
 
 KINDS = [(kind, kind.title(), f"The game treats it as a {kind}") for kind in tags.KINDS[:-1]] + [
     (tags.DEFAULT_KIND, tags.DEFAULT_KIND.title(), "No particular kind")
 ]
 TARGETS = [
     ("GLTF", "glTF", "For three.js, Godot, Bevy and Unity"),
-    ("SMALL_WORLD", "Small World", "For the Small World engine: its light units, and both spellings of its extensions"),
+    (
+        "SMALL_WORLD",
+        "Small World",
+        "For the Small World engine: its light units, and both spellings of its extensions",
+    ),
+]
+SCOPES = [
+    ("SELECTION", "Selection", "The selected objects"),
+    (
+        "DESCENDANTS",
+        "All Descendants",
+        "All that is below the primary, or in the folder picked in the hierarchy",
+    ),
+    ("CHILDREN", "Direct Children", "The primary's own children, or the picked folder's own objects"),
+    ("TAGGED", "Tagged", "The objects that match the tag filter"),
+]
+SCALE_MODES = [
+    ("SIZE", "Size", "Scale each object in place"),
+    ("SPACING", "Spacing", "Scale the gaps on the table plane. Heights and sizes stay"),
+    ("BOTH", "Both", "Scale the sizes and the gaps"),
+]
+AXES = [(axis, axis, f"The world's {axis} axis") for axis in arrangement.AXES]
+TOOL_MODES = [
+    ("SELECT", "Select", "Select only, with no gizmo", "RESTRICT_SELECT_OFF", 0),
+    ("MOVE", "Move", "Move with the gizmo and the arrow keys", "EMPTY_ARROWS", 1),
+    ("ROTATE", "Rotate", "Rotate with the gizmo and the arrow keys", "ORIENTATION_GIMBAL", 2),
+    ("SCALE", "Scale", "Scale with the gizmo and the arrow keys", "FULLSCREEN_ENTER", 3),
 ]

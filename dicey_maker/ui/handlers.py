@@ -15,7 +15,9 @@ from . import activity, live_timer, overview, tag_field
 def _updated(_scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "VIEWPORT":
         return
-    if not activity.is_only_moving():
+    if activity.is_only_moving():
+        overview.forget_positions()
+    else:
         overview.forget()
     # Selecting updates the scene and nothing else. So do a few real edits, so it is still looked into.
     live_timer.wake(shows=any(map(depsgraph.id_type_updated, ("OBJECT", "MATERIAL", "COLLECTION", "IMAGE"))))

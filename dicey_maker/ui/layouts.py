@@ -34,7 +34,9 @@ def _width(text: str) -> float:
     return blf.dimensions(0, text)[0]
 
 
-def paragraph(layout: UILayout, text: str, icon: str = "NONE", alert: bool = False, dim: bool = False) -> None:
+def paragraph(
+    layout: UILayout, text: str, icon: str = "NONE", alert: bool = False, dim: bool = False
+) -> None:
     column = layout.column(align=True)
     column.alert, column.active, column.scale_y = alert, not dim, 0.85
     room = _room() - (_PILL_PADDING if icon == "NONE" else _ICON + _PILL_PADDING)
@@ -61,7 +63,9 @@ def pills(layout: UILayout, labels: Sequence[str], with_icons: bool = False) -> 
         yield cell
 
 
-def button(layout: UILayout, operator: str, text: str | None = None, icon: str = "NONE", **arguments: Any) -> None:
+def button(
+    layout: UILayout, operator: str, text: str | None = None, icon: str = "NONE", **arguments: Any
+) -> None:
     """An operator's button, with its arguments. `depress`, `emboss` and `translate` are the button's own."""
     looks = {key: arguments.pop(key) for key in ("depress", "emboss", "translate") if key in arguments}
     properties = layout.operator(operator, icon=icon, **looks, **({} if text is None else {"text": text}))

@@ -15,7 +15,11 @@ def current() -> LiveExport | None:
     """The Live Export of the scene that the artist is in, if that has it on."""
     scene: Scene = bpy.context.scene
     settings = scene.dicey
-    binding = Binding(settings.project_dir, settings.live_file, ExportOptions(settings.target, separate_files=settings.live_separate))
+    binding = Binding(
+        settings.project_dir,
+        settings.live_file,
+        ExportOptions(settings.target, separate_files=settings.live_separate),
+    )
     if not settings.live_export:
         if session := _sessions.pop(scene.session_uid, None):
             session.stop()

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from bpy.types import Context, Object, Scene, ViewLayer
 
 from ..rules import tags
+from ..rules.refusal import Refusal
 from ..rules.tags import Tags
 from ..scene import selection, tagging
 
@@ -20,6 +21,8 @@ T = TypeVar("T")
 class Overview:
     def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
         self.scene, self.view_layer = scene, view_layer
+        # An input for what is derived from positions, which a drag changes without changing the rest.
+        self.moves = 0
         self._derived: dict[str, tuple[Hashable, Any]] = {}
 
     @cached_property
@@ -30,6 +33,10 @@ class Overview:
     @cached_property
     def selected(self) -> list[Object]:
         return selection.selected(self.view_layer)
+
+    @cached_property
+    def in_view_layer(self) -> set[Object]:
+        return selection.in_layer(self.view_layer)
 
     @cached_property
     def primary(self) -> Object | None:
@@ -50,9 +57,23 @@ class Overview:
     def matching_count(self, filter_text: str, match_all: bool) -> int:
         def count() -> int:
             wanted = tags.parse_filter(filter_text)
-            return sum(n for own, n in Counter(self.tags_of.values()).items() if tags.matches(own, wanted, match_all))
+            return sum(
+                n for own, n in Counter(self.tags_of.values()).items() if tags.matches(own, wanted, match_all)
+            )
 
         return self.derived("matching", (filter_text, match_all), count)
+
+    def refusal(self, name: str, inputs: Hashable, check: Callable[[], object]) -> str | None:
+        """Why an action would be refused, for its disabled button."""
+
+        def reason() -> str | None:
+            try:
+                check()
+            except Refusal as refusal:
+                return str(refusal).removesuffix(".")
+            return None
+
+        return self.derived(name, inputs, reason)
 
     def derived(self, name: str, inputs: Hashable, make: Callable[[], T]) -> T:
         """A value that lasts until the scene changes, or its other `inputs` do."""
@@ -73,3 +94,8 @@ def of(context: Context) -> Overview:
 
 def forget() -> None:
     _overviews.clear()
+
+
+def forget_positions() -> None:
+    for known in _overviews.values():
+        known.moves += 1

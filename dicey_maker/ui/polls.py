@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Context
 
 from ..scene import selection
+from . import overview
 
 Condition = Callable[[Context], str | None]
 
@@ -28,7 +29,10 @@ def object_mode(context: Context) -> str | None:
 
 
 def something_selected(context: Context) -> str | None:
-    return None if selection.primary(context.view_layer) else "Select an object first"
+    primary = (
+        overview.of(context).primary if is_drawing_sidebar(context) else selection.primary(context.view_layer)
+    )
+    return None if primary else "Select an object first"
 
 
 def project_folder(context: Context) -> str | None:
@@ -36,7 +40,12 @@ def project_folder(context: Context) -> str | None:
 
 
 def viewport(context: Context) -> str | None:
-    return None if context.region_data else "Use this in the 3D Viewport"
+    return None if context.area and context.area.type == "VIEW_3D" else "Use this in the 3D Viewport"
+
+
+def is_drawing_sidebar(context: Context) -> bool:
+    """Only then may a poll rest on what the panels have cached, or on their settings."""
+    return bool(context.region and context.region.type == "UI" and context.area.type == "VIEW_3D")
 
 
 ON_SELECTION = (object_mode, something_selected)

@@ -18,7 +18,9 @@ _SLICE_SECONDS = 0.1
 class WithProgress:
     """Mixed into an operator. While it runs, it takes all input, so the scene holds still."""
 
-    def run(self: Operator, context: Context, work: Steps[Any], done: Callable[[Any], str | None]) -> Result | str | None:
+    def run(
+        self: Operator, context: Context, work: Steps[Any], done: Callable[[Any], str | None]
+    ) -> Result | str | None:
         """From a script this returns when the work is done; from the interface it goes modal."""
         if not self.options.is_invoke or not context.window or bpy.app.background:
             return done(steps.finish(work))

@@ -7,35 +7,43 @@ from bpy.props import PointerProperty
 
 from ..exchange import extensions
 from ..scene import stored, trash_records
-from . import handlers, settings
-from .operators import check, files
-from .operators import tags as tag_operators
-from .panels import export as export_panel
+from . import handlers, prefab_palette, preferences, session, settings, tag_field
+from .operators import behaviours, building, check, files, group_edit, hierarchy, prefabs, selection, tags
+from .panels import build, editing, export, inspector, menu
+from .panels import hierarchy as hierarchy_panel
 from .panels import tags as tags_panel
+from .tool import bookmarks, draw_zone, gizmo, overlays, pick_parent, select, toolbar, transform
 
-_CLASSES = (
-    *settings.CLASSES,
-    *tag_operators.CLASSES,
-    *files.CLASSES,
-    *check.CLASSES,
-    *tags_panel.CLASSES,
-    *export_panel.CLASSES,
+_MODULES = (
+    *(settings, session, preferences, tag_field),
+    *(tags, selection, group_edit, hierarchy, building, prefabs, behaviours, files, check),
+    *(select, transform, bookmarks, pick_parent, draw_zone, gizmo),
+    # The sidebar shows panels in this order.
+    *(tags_panel, export, editing, hierarchy_panel, inspector, build, menu),
 )
-_POINTERS = ((bpy.types.Scene, settings.DiceySettings), (bpy.types.WindowManager, settings.DiceySession))
-_MENU_ITEMS = (("TOPBAR_MT_file_export", files.export_menu_item), ("TOPBAR_MT_file_import", files.import_menu_item))
+_POINTERS = ((bpy.types.Scene, settings.DiceySettings), (bpy.types.WindowManager, session.DiceySession))
+_MENU_ITEMS = (
+    ("TOPBAR_MT_file_export", files.export_menu_item),
+    ("TOPBAR_MT_file_import", files.import_menu_item),
+    ("VIEW3D_MT_object", menu.object_menu_item),
+)
 
 
 def register(undo: ExitStack) -> None:
-    for module in (stored, trash_records, extensions):
-        module.register()
-        undo.callback(module.unregister)
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
-        undo.callback(bpy.utils.unregister_class, cls)
+    for part in (stored, trash_records, extensions):
+        part.register()
+        undo.callback(part.unregister)
+    for module in _MODULES:
+        for cls in module.CLASSES:
+            bpy.utils.register_class(cls)
+            undo.callback(bpy.utils.unregister_class, cls)
     for owner, group in _POINTERS:
         owner.dicey = PointerProperty(type=group)
         undo.callback(delattr, owner, "dicey")
     for name, item in _MENU_ITEMS:
         getattr(bpy.types, name).append(item)
         undo.callback(getattr(bpy.types, name).remove, item)
+    undo.callback(prefab_palette.close)
+    toolbar.register(undo)
+    overlays.register(undo)
     handlers.register(undo)

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from bpy.types import Context, Event, Operator
+import bpy
+from bpy.props import BoolProperty
+from bpy.types import Context, Event, Menu, Operator
 
-from ..rules.refusal import Refusal
+from ..rules.refusal import LossyRefusal, Refusal
 from ..rules.wording import counted
 from ..scene import changes
+from . import layouts
 
 Result = set[str]
 
@@ -20,7 +23,10 @@ def attempt(operator: Operator, action: Callable[[], Result | str | None]) -> Re
     try:
         answer = action()
     except Refusal as refusal:
-        operator.report({"ERROR"}, str(refusal))
+        if isinstance(refusal, LossyRefusal) and operator.options.is_invoke and not bpy.app.background:
+            _offer_to_go_ahead(operator, str(refusal))
+        else:
+            operator.report({"ERROR"}, str(refusal))
         return {"CANCELLED"}
     if isinstance(answer, set):
         return answer
@@ -29,6 +35,28 @@ def attempt(operator: Operator, action: Callable[[], Result | str | None]) -> Re
     if "UNDO" in getattr(operator, "bl_options", ()):
         changes.announce()
     return {"FINISHED"}
+
+
+def _offer_to_go_ahead(operator: Operator, loss: str) -> None:
+    name = operator.bl_idname.lower().replace("_ot_", ".")
+    arguments = operator.as_keywords() | {"force": True}
+
+    def draw(menu: Menu, _context: Context) -> None:
+        menu.layout.label(text=loss, translate=False)
+        menu.layout.operator_context = "EXEC_DEFAULT"
+        layouts.button(menu.layout, name, "Go Ahead Anyway", "FORWARD", **arguments)
+
+    bpy.context.window_manager.popup_menu(draw, title=operator.bl_label, icon="ERROR")
+
+
+class MayForce:
+    """Mixed into an operator that can meet a `LossyRefusal`."""
+
+    force: BoolProperty(
+        name="Go Ahead Anyway",
+        description="Without a parent, let objects lose their shear and keyed ones play in another place",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
 
 
 def reports(execute: Callable[[Any, Context], Result | str | None]) -> Callable[[Any, Context], Result]:

@@ -1,25 +1,58 @@
-"""`scene.dicey`, which is saved with the file, and `window_manager.dicey`, which is not."""
+"""`scene.dicey`: the settings that are saved with the file."""
 
-import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
 from bpy.types import Context, PropertyGroup
 
-from ..rules import tags
-from ..scene import selection, tagging, versions
-from . import choices, live_timer, tag_field
+from ..scene import versions
+from . import choices, live_timer, prefab_palette
 
 
 def _rebind(_settings: PropertyGroup, _context: Context) -> None:
     live_timer.wake()
 
 
-def _kind(_session: PropertyGroup) -> int:
-    primary = selection.primary(bpy.context.view_layer)
-    return tags.KINDS.index(tagging.kind(primary) if primary else tags.DEFAULT_KIND)
+class DiceyBookmark(PropertyGroup):
+    """`name` is its number."""
+
+    view_location: FloatVectorProperty()
+    view_rotation: FloatVectorProperty(size=4)
+    view_distance: FloatProperty()
+    view_perspective: StringProperty()
 
 
-def _set_kind(_session: PropertyGroup, number: int) -> None:
-    bpy.ops.dicey.set_kind("EXEC_DEFAULT", True, kind=tags.KINDS[number])
+class DiceyLegendRow(PropertyGroup):
+    character: StringProperty(name="Character", description="The character in the map")
+    name: StringProperty(name="Tag", description="The name and the tag of the pieces")
+    shape: EnumProperty(
+        name="Shape",
+        items=[
+            ("WALL", "Wall", "Fills its cell, with no floor under it"),
+            ("FLOOR", "Floor", "A tile"),
+            ("MARKER", "Marker", "Stands on a floor tile"),
+        ],
+        options=set(),
+    )
+    colour: FloatVectorProperty(
+        name="Color",
+        description="The color of the plain shape",
+        subtype="COLOR_GAMMA",
+        min=0,
+        max=1,
+        options=set(),
+    )
+    prefab: StringProperty(
+        name="Prefab",
+        description="A prefab to place instead of the plain shape",
+        search=prefab_palette.search,
+    )
 
 
 class DiceySettings(PropertyGroup):
@@ -38,7 +71,10 @@ class DiceySettings(PropertyGroup):
         update=_rebind,
     )
     live_file: StringProperty(
-        name="File", description="The file that Live Export writes: a .gltf or a .glb", default="scene.gltf", update=_rebind
+        name="File",
+        description="The file that Live Export writes: a .gltf or a .glb",
+        default="scene.gltf",
+        update=_rebind,
     )
     live_separate: BoolProperty(
         name="Separate Files",
@@ -46,37 +82,30 @@ class DiceySettings(PropertyGroup):
         options=set(),
         update=_rebind,
     )
-    target: EnumProperty(name="Target", description="The engine that loads the file", items=choices.TARGETS, options=set(), update=_rebind)
+    target: EnumProperty(
+        name="Target",
+        description="The engine that loads the file",
+        items=choices.TARGETS,
+        options=set(),
+        update=_rebind,
+    )
     tag_filter: StringProperty(name="Tag Filter", description="The tags to look for, separated by commas")
     tag_match: EnumProperty(
         name="Match",
-        items=[("ANY", "Any", "Match objects with any of the tags"), ("ALL", "All", "Match objects with all of the tags")],
+        items=[
+            ("ANY", "Any", "Match objects with any of the tags"),
+            ("ALL", "All", "Match objects with all of the tags"),
+        ],
         options=set(),
     )
+    just_hidden: StringProperty(description="JSON: the names of the selected objects that Hide last hid")
+    bookmarks: CollectionProperty(type=DiceyBookmark)
+    legend: CollectionProperty(type=DiceyLegendRow)
+    legend_index: IntProperty(name="Legend Row", options=set())
 
     @property
     def match_all(self) -> bool:
         return self.tag_match == "ALL"
 
 
-class DiceyRow(PropertyGroup):
-    """Stands for one row of a list whose content is worked out in Python."""
-
-
-class DiceySession(PropertyGroup):
-    tag_entry: tag_field.declare()
-    kind: EnumProperty(name="Kind", description="What the selected objects are in the game", items=choices.KINDS, get=_kind, set=_set_kind)
-    tag_rows: CollectionProperty(type=DiceyRow)
-    no_row: IntProperty(name="Row", get=lambda _: -1, set=lambda _, __: None)
-
-
-def fit_rows(rows: bpy.types.bpy_prop_collection, count: int) -> None:
-    """Give a list this many rows to scroll through."""
-    if (have := len(rows)) > count:
-        rows.clear()
-        have = 0
-    for _ in range(count - have):
-        rows.add()
-
-
-CLASSES = (DiceySettings, DiceyRow, DiceySession)
+CLASSES = (DiceyBookmark, DiceyLegendRow, DiceySettings)

@@ -1,50 +1,90 @@
-"""The field in which tags are typed. Enter or a comma commits it, as one undo step."""
+"""The field in which tags are typed. Enter or a comma commits it, as one undo step.
+
+To see the comma, the field reports every key. Such a field says nothing when the typing ends, so a
+modal operator listens for that.
+"""
+
+from dataclasses import dataclass
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, PropertyGroup
+from bpy.types import Context, Event, Operator, PropertyGroup
 
 from ..rules.refusal import Refusal
 from ..scene import selection, tagging
 from . import layouts
+from .reporting import Result
 
 
+@dataclass
 class _Typing:
-    text = ""
-    refusal = ""
-    is_due = False
-    is_over = False
+    text: str = ""
+    refusal: str = ""
+    is_watched: bool = False
 
 
 typing = _Typing()
 
 
-def _get(_field: PropertyGroup) -> str:
-    return typing.text
+def _set(_session: PropertyGroup, text: str) -> None:
+    typing.text, typing.refusal = text, ""
 
 
-def _set(_field: PropertyGroup, text: str) -> None:
-    # Blender sends the text after each key, and once more, unchanged, when the artist presses Enter.
-    typing.is_over = text == typing.text
-    typing.is_due = typing.is_over or text.rstrip().endswith(",")
-    typing.text = text
-
-
-def _update(_field: PropertyGroup, context: Context) -> None:
-    typing.refusal = ""
-    if typing.is_due and typing.text.strip(" ,"):
+def _typed(_session: PropertyGroup, context: Context) -> None:
+    if not _is_active(context):
+        # A script set it.
+        _finish(context)
+        return
+    if typing.text.rstrip().endswith(","):
         _commit(context)
-    if typing.is_over and not typing.refusal:
-        typing.text = ""
-    layouts.redraw()
+    if typing.text and not typing.is_watched:
+        bpy.ops.dicey.tag_typing("INVOKE_DEFAULT")
+
+
+def _is_active(context: Context) -> bool:
+    shown = getattr(context, "property", None)
+    return bool(shown and shown[1].endswith("tag_entry"))
 
 
 def _commit(context: Context) -> None:
     try:
-        if tagging.add(selection.selected(context.view_layer), typing.text).changed:
+        if typing.text.strip(" ,") and tagging.add(selection.selected(context.view_layer), typing.text).changed:
             bpy.ops.ed.undo_push(message="Add Tags")
     except Refusal as refusal:
         typing.refusal = str(refusal)
+    layouts.redraw()
+
+
+def _finish(context: Context) -> None:
+    """Refused text stays in the field, to be mended."""
+    _commit(context)
+    if not typing.refusal:
+        typing.text = ""
+
+
+class DICEY_OT_tag_typing(Operator):
+    """Wait for the end of the typing in the tag field"""
+
+    bl_idname = "dicey.tag_typing"
+    bl_label = "Type Tags"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        typing.is_watched = True
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> Result:
+        pressed = event.type if event.value == "PRESS" else ""
+        if pressed in ("RET", "NUMPAD_ENTER", "TAB") or not _is_active(context):
+            _finish(context)
+        elif pressed not in ("ESC", "RIGHTMOUSE"):
+            return {"PASS_THROUGH"}
+        self.cancel(context)
+        return {"CANCELLED", "PASS_THROUGH"}
+
+    def cancel(self, _context: Context) -> None:
+        typing.is_watched = False
 
 
 def declare() -> object:
@@ -52,11 +92,14 @@ def declare() -> object:
         name="Add Tags",
         description="Type a tag for every selected object, then Enter or a comma",
         options={"TEXTEDIT_UPDATE", "SKIP_SAVE"},
-        get=_get,
+        get=lambda _session: typing.text,
         set=_set,
-        update=_update,
+        update=_typed,
     )
 
 
 def clear() -> None:
     typing.text = typing.refusal = ""
+
+
+CLASSES = (DICEY_OT_tag_typing,)

@@ -41,7 +41,9 @@ def test_scene_agrees_with_the_bundled_exporter(path, export, bundled):
 def test_gltf_file_imports_and_exports_validly(path, export):
     report = api.import_scene(path)
     if report.objects:
-        assert set(export().names) >= {obj.name for obj in report.objects if obj.visible_get() and not obj.hide_render}
+        assert set(export().names) >= {
+            obj.name for obj in report.objects if obj.visible_get() and not obj.hide_render
+        }
     else:
         assert path.stem in ("00_empty_scene", "00_no_nodes")
 

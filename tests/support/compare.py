@@ -35,7 +35,11 @@ def described(gltf, value):
         index = value.pop("index")
         value["pixels"] = hashlib.sha1(gltf.pixels(index)).hexdigest()
         value |= gltf["samplers"][gltf["textures"][index]["sampler"]]
-    kept = ((k, described(gltf, v)) for k, v in value.items() if k not in ("name", "extras") and DEFAULTS.get(k) != v)
+    kept = (
+        (k, described(gltf, v))
+        for k, v in value.items()
+        if k not in ("name", "extras") and DEFAULTS.get(k) != v
+    )
     return tuple(sorted(item for item in kept if item[1] != () or item[0].startswith("KHR")))
 
 
@@ -66,7 +70,9 @@ def assert_same_triangles(ours, theirs, tolerance=5e-4):
         for found in tree.find_range(centre, tolerance * 2)
     ]
     a, b = np.array(pairs, int).reshape(-1, 2).T
-    gaps = np.min([np.abs(np.roll(ours[a], n, axis=1) - theirs[b]).max(axis=(1, 2)) for n in range(3)], axis=0)
+    gaps = np.min(
+        [np.abs(np.roll(ours[a], n, axis=1) - theirs[b]).max(axis=(1, 2)) for n in range(3)], axis=0
+    )
     unmatched = [len(ours) - len(set(side[gaps < tolerance].tolist())) for side in (a, b)]
     assert unmatched == [0, 0], f"{unmatched} of {len(ours)} triangles have no twin"
 
@@ -94,7 +100,10 @@ def viewport_triangles():
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         if instance.object.type == "MESH" and instance.show_self:
             mesh, world = instance.object.data, np.array(instance.matrix_world)
-            points = np.array([vertex.co for vertex in mesh.vertices]).reshape(-1, 3) @ world[:3, :3].T + world[:3, 3]
+            points = (
+                np.array([vertex.co for vertex in mesh.vertices]).reshape(-1, 3) @ world[:3, :3].T
+                + world[:3, 3]
+            )
             order = np.array([triangle.vertices for triangle in mesh.loop_triangles], int).reshape(-1, 3)
             found.append(points[order[:, ::-1] if np.linalg.det(world) < 0 else order])
     return np.concatenate(found)

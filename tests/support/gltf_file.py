@@ -73,10 +73,14 @@ class Gltf:
         values = np.zeros((accessor["count"], width), dtype)
         if "bufferView" in accessor:
             view = self.view(accessor["bufferView"])
-            values[:] = np.frombuffer(view, dtype, values.size, accessor.get("byteOffset", 0)).reshape(-1, width)
+            values[:] = np.frombuffer(view, dtype, values.size, accessor.get("byteOffset", 0)).reshape(
+                -1, width
+            )
         if sparse := accessor.get("sparse"):
             places = sparse["indices"]
-            rows = np.frombuffer(self.view(places["bufferView"]), DTYPES[places["componentType"]], sparse["count"])
+            rows = np.frombuffer(
+                self.view(places["bufferView"]), DTYPES[places["componentType"]], sparse["count"]
+            )
             values[rows] = np.frombuffer(self.view(sparse["values"]["bufferView"]), dtype).reshape(-1, width)
         return values / np.iinfo(dtype).max if accessor.get("normalized") else values
 
@@ -88,7 +92,9 @@ class Gltf:
 
     @cached_property
     def parents(self):
-        return {child: index for index, node in enumerate(self["nodes"]) for child in node.get("children", ())}
+        return {
+            child: index for index, node in enumerate(self["nodes"]) for child in node.get("children", ())
+        }
 
     def posed(self, animation=None, time=0.0):
         """The nodes, at rest or at a time of an animation."""
@@ -120,12 +126,18 @@ class Gltf:
             mesh = self["meshes"][node["mesh"]] if "mesh" in node else {"primitives": []}
             for primitive in mesh["primitives"]:
                 values = {name: self.accessor(i).astype(float) for name, i in primitive["attributes"].items()}
-                for weight, target in zip(node.get("weights", mesh.get("weights", ())), primitive.get("targets", ())):
+                for weight, target in zip(
+                    node.get("weights", mesh.get("weights", ())), primitive.get("targets", ())
+                ):
                     for name, i in target.items():
                         values[name][:, :3] += weight * self.accessor(i)
                 matrices = self._skinning(node, values, worlds) if "skin" in node else worlds[index][None]
-                values["POSITION"] = (matrices[:, :3, :3] @ values["POSITION"][..., None])[..., 0] + matrices[:, :3, 3]
-                normals = (np.linalg.pinv(matrices[:, :3, :3]).transpose(0, 2, 1) @ values["NORMAL"][..., None])[..., 0]
+                values["POSITION"] = (matrices[:, :3, :3] @ values["POSITION"][..., None])[..., 0] + matrices[
+                    :, :3, 3
+                ]
+                normals = (
+                    np.linalg.pinv(matrices[:, :3, :3]).transpose(0, 2, 1) @ values["NORMAL"][..., None]
+                )[..., 0]
                 values["NORMAL"] = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
                 order = self.accessor(primitive["indices"]).reshape(-1, 3)
                 order = order[:, ::-1] if np.linalg.det(matrices[0]) < 0 else order

@@ -14,7 +14,9 @@ def write(obj: Object) -> Json:
 
 
 def read(obj: Object, body: Json) -> None:
-    colour, intensity = ambient.checked(body.get("color", ambient.COLOUR), body.get("intensity", ambient.INTENSITY))
+    colour, intensity = ambient.checked(
+        body.get("color", ambient.COLOUR), body.get("intensity", ambient.INTENSITY)
+    )
     ambient.make_ambient(obj, colours.to_linear(colour), intensity)
 
 

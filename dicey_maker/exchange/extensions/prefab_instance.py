@@ -24,4 +24,6 @@ def read(obj: Object, body: Json) -> None:
     obj[stored.PREFAB] = _checked(body.get("source"))
 
 
-EXTENSION = NodeExtension("SW_prefab_instance", write, read, marker=stored.PREFAB, alias="SWM_prefab_instance")
+EXTENSION = NodeExtension(
+    "SW_prefab_instance", write, read, marker=stored.PREFAB, alias="SWM_prefab_instance"
+)

@@ -35,7 +35,11 @@ def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
         path = Path(folder, "fragment.glb")
         # With a fallback image, WebP is no extension that a loader must know.
         bpy.ops.export_scene.gltf(
-            filepath=str(path), use_active_scene=True, export_current_frame=True, export_image_webp_fallback=True, **options
+            filepath=str(path),
+            use_active_scene=True,
+            export_current_frame=True,
+            export_image_webp_fallback=True,
+            **options,
         )
         document, buffer = reading.read(path)
     return document, bytes(buffer)

@@ -37,7 +37,9 @@ def _carrier(name: str, material: Material, layout: Layout) -> Object:
     return bpy.data.objects.new(name, mesh)
 
 
-def unpack(answer: tuple[Json, bytes], uses: Sequence[tuple[Material, Layout]]) -> Iterator[tuple[Json, Needs]]:
+def unpack(
+    answer: tuple[Json, bytes], uses: Sequence[tuple[Material, Layout]]
+) -> Iterator[tuple[Json, Needs]]:
     """Each material's JSON, without name and extras, and the colours that it reads."""
     donor = Donor(*answer)
     meshes = {node["name"]: donor.document["meshes"][node["mesh"]] for node in donor.document["nodes"]}
@@ -54,4 +56,5 @@ def _colours_read(donor: Donor, index: int, layout: Layout) -> Needs:
     dtype, scale = _SCALES[accessor["componentType"]]
     row = np.frombuffer(accessor["bufferView"].blob.data, dtype, int(accessor["type"][-1])) / scale
     names = dict(enumerate(layout.colours))
-    return Needs(*(names.get(round(value * _STEPS)) for value in row[::3]))
+    colour, *alpha = (names.get(round(value * _STEPS)) for value in row[::3])
+    return Needs(colour, alpha[0] if alpha else None)

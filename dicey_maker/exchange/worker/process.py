@@ -68,7 +68,9 @@ class Worker:
         if self._folder:
             self._folder.cleanup()
 
-    def call(self, label: str, function: Callable[[Any], Any], argument: Any, blocks: Iterable[ID]) -> Steps[Parcel]:
+    def call(
+        self, label: str, function: Callable[[Any], Any], argument: Any, blocks: Iterable[ID]
+    ) -> Steps[Parcel]:
         """Run `function(argument)` in the worker, in a file that holds `blocks` and what they use."""
         try:
             folder, process = self._start()
@@ -76,19 +78,25 @@ class Worker:
             bpy.data.libraries.write(str(folder / DATA), blocks, path_remap="ABSOLUTE", fake_user=True)
             yield Progress(label, 0.5)
             # That call leaves out unsaved pixels.
-            painted = {block: images.pixels(block) for block in blocks if isinstance(block, Image) and block.is_dirty}
+            painted = {
+                block: images.pixels(block) for block in blocks if isinstance(block, Image) and block.is_dirty
+            }
             (folder / JOB).write_bytes(Parcel.of((self.settings, painted, function, argument)).data)
             assert process.stdin
             process.stdin.write(b"\n")
         except BrokenPipeError:
             pass  # The wait below reports how the worker ended.
         except OSError as error:
-            raise Refusal(f"{label} needs a background Blender, which could not be set to work: {error}.") from error
+            raise Refusal(
+                f"{label} needs a background Blender, which could not be set to work: {error}."
+            ) from error
         timeout = float(os.environ.get(TIMEOUT_VARIABLE, DEFAULT_TIMEOUT))
         deadline = time.monotonic() + timeout
         while not (folder / ANSWER).exists():
             if process.poll() is not None:
-                raise Refusal(f"{label} failed in the background Blender: {_last_words(folder, process.returncode)}")
+                raise Refusal(
+                    f"{label} failed in the background Blender: {_last_words(folder, process.returncode)}"
+                )
             if time.monotonic() > deadline:
                 raise Refusal(
                     f"{label} was stopped: the background Blender gave no answer in {timeout:g} seconds. "

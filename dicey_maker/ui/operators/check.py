@@ -62,7 +62,9 @@ class DICEY_OT_check_select(_OnFinding, Operator):
     def execute(self, context: Context) -> str:
         objects = check.objects_of(self.finding(context))
         count = selection.replace(context.view_layer, objects)
-        return f"Selected {count:,} of {len(objects):,}" + ("; the rest are hidden or instanced" * (count < len(objects)))
+        return f"Selected {count:,} of {len(objects):,}" + (
+            "; the rest are hidden or instanced" * (count < len(objects))
+        )
 
 
 class DICEY_OT_check_fix(_OnFinding, Operator):
@@ -75,7 +77,9 @@ class DICEY_OT_check_fix(_OnFinding, Operator):
     def execute(self, context: Context) -> None:
         check.fix(fixed := self.finding(context))
         report = latest[context.scene.session_uid]
-        latest[context.scene.session_uid] = replace(report, findings=tuple(f for f in report.findings if f != fixed))
+        latest[context.scene.session_uid] = replace(
+            report, findings=tuple(f for f in report.findings if f != fixed)
+        )
 
 
 CLASSES = (DICEY_OT_check, DICEY_OT_check_select, DICEY_OT_check_fix)

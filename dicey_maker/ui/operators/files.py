@@ -11,14 +11,14 @@ from ...exchange.exporter import ExportReport
 from ...exchange.options import ExportOptions
 from ...gltf.containers import SUFFIXES
 from ...rules.wording import counted
-from ...scene import paths, versions
+from ...scene import paths
 from .. import choices, live_timer, polls
 from ..progress import WithProgress
 from ..reporting import Result, reports, with_notes
+from .mixins import PicksFile
 
 
-class _PicksGltf:
-    filepath: StringProperty(name="File", description="A .glb or a .gltf", subtype="FILE_PATH", options=versions.RELATIVE_PATH)
+class _PicksGltf(PicksFile):
     filter_glob: StringProperty(default="*.glb;*.gltf", options={"HIDDEN"})
 
 
@@ -40,12 +40,17 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     container: EnumProperty(
         name="Format",
-        items=[("GLB", "Binary (.glb)", "One compact file"), ("GLTF", "Text (.gltf)", "JSON, with everything embedded")],
+        items=[
+            ("GLB", "Binary (.glb)", "One compact file"),
+            ("GLTF", "Text (.gltf)", "JSON, with everything embedded"),
+        ],
         get=_container,
         set=_set_container,
         options={"SKIP_SAVE"},
     )
-    separate_files: BoolProperty(name="Separate Files", description="Put a .gltf's geometry and textures beside it")
+    separate_files: BoolProperty(
+        name="Separate Files", description="Put a .gltf's geometry and textures beside it"
+    )
     target: EnumProperty(name="Target", description="The engine that loads the file", items=choices.TARGETS)
     scope: EnumProperty(
         name="Scope",
@@ -55,16 +60,21 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
             ("SELECTION", "Selection", "The selected objects"),
             ("TAGGED", "Tag Filter", "The objects that match the sidebar's tag filter"),
             ("COLLECTION", "Active Collection", "The active collection and those inside it"),
-            ("EACH_ROOT", "One File per Root", "Each top-level object with its children, in a folder of this name"),
+            (
+                "EACH_ROOT",
+                "One File per Root",
+                "Each top-level object with its children, in a folder of this name",
+            ),
         ],
     )
-    collection: StringProperty(name="Collection", description="Export only this collection", options={"SKIP_SAVE"})
+    collection: StringProperty(
+        name="Collection", description="Export only this collection", options={"SKIP_SAVE"}
+    )
 
-    def invoke(self, context: Context, _event: Event) -> Result:
+    def invoke(self, context: Context, event: Event) -> Result:
         self.filepath = self.filepath or str(Path(bpy.data.filepath or "untitled").with_suffix(".glb"))
         self.target = context.scene.dicey.target
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return PicksFile.invoke(self, context, event)
 
     def check(self, _context: Context) -> bool:
         """Keeps the file browser's name in step with the format."""
@@ -110,10 +120,6 @@ class DICEY_OT_import_scene(_PicksGltf, Operator):
     bl_label = "Import glTF"
     bl_options = {"UNDO"}
     poll = polls.needs(polls.object_mode)
-
-    def invoke(self, context: Context, _event: Event) -> Result:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     @reports
     def execute(self, _context: Context) -> str | None:

@@ -8,6 +8,7 @@ from ...rules.wording import counted
 from ...scene import selection, tagging
 from .. import polls
 from ..reporting import UNDOABLE, Result, reports
+from .mixins import OnSelection
 
 
 class _AsksForTags:
@@ -19,41 +20,35 @@ class _AsksForTags:
         return self.execute(context) if self.tags else context.window_manager.invoke_props_dialog(self)
 
 
-class DICEY_OT_tag_add(_AsksForTags, Operator):
+class DICEY_OT_tag_add(OnSelection, _AsksForTags, Operator):
     """Add tags to every selected object"""
 
     bl_idname = "dicey.tag_add"
     bl_label = "Tag All"
-    bl_options = UNDOABLE
     bl_property = "tags"
-    poll = polls.needs(*polls.ON_SELECTION)
 
     @reports
     def execute(self, context: Context) -> str:
         return tagging.add(selection.selected(context.view_layer), self.tags).message("Tagged {}")
 
 
-class DICEY_OT_tag_remove(_AsksForTags, Operator):
+class DICEY_OT_tag_remove(OnSelection, _AsksForTags, Operator):
     """Remove this tag from every selected object"""
 
     bl_idname = "dicey.tag_remove"
     bl_label = "Untag All"
-    bl_options = UNDOABLE
     bl_property = "tags"
-    poll = polls.needs(*polls.ON_SELECTION)
 
     @reports
     def execute(self, context: Context) -> str:
         return tagging.remove(selection.selected(context.view_layer), self.tags).message("Untagged {}")
 
 
-class DICEY_OT_tag_from(Operator):
+class DICEY_OT_tag_from(OnSelection, Operator):
     """Tag the selected objects with names that they already have"""
 
     bl_idname = "dicey.tag_from"
     bl_label = "Tag From"
-    bl_options = UNDOABLE
-    poll = polls.needs(*polls.ON_SELECTION)
 
     source: EnumProperty(
         name="Source",
@@ -91,16 +86,17 @@ class DICEY_OT_tag_rename(Operator):
         return tagging.rename(context.scene, self.old, self.new).message("Renamed the tag on {}")
 
 
-class DICEY_OT_set_kind(Operator):
+class DICEY_OT_set_kind(OnSelection, Operator):
     """Say what the selected objects are in the game"""
 
     bl_idname = "dicey.set_kind"
     bl_label = "Set Kind"
-    bl_options = UNDOABLE
-    poll = polls.needs(*polls.ON_SELECTION)
 
     kind: StringProperty(
-        name="Kind", description=", ".join(tags.KINDS), default=tags.DEFAULT_KIND, search=lambda _self, _context, _text: tags.KINDS
+        name="Kind",
+        description=", ".join(tags.KINDS),
+        default=tags.DEFAULT_KIND,
+        search=lambda _self, _context, _text: tags.KINDS,
     )
 
     def invoke(self, context: Context, _event: Event) -> Result:
@@ -108,7 +104,9 @@ class DICEY_OT_set_kind(Operator):
 
     @reports
     def execute(self, context: Context) -> str:
-        return tagging.set_kind(selection.selected(context.view_layer), self.kind).message("Set the kind of {}")
+        return tagging.set_kind(selection.selected(context.view_layer), self.kind).message(
+            "Set the kind of {}"
+        )
 
 
 class DICEY_OT_select_tagged(Operator):
@@ -119,8 +117,14 @@ class DICEY_OT_select_tagged(Operator):
     bl_options = UNDOABLE
     poll = polls.needs(polls.object_mode)
 
-    tags: StringProperty(name="Tags", description="Tags, separated by commas; the tag filter if not given", options={"SKIP_SAVE"})
-    match_all: BoolProperty(name="Match All", description="Select only objects with all of the tags", options={"SKIP_SAVE"})
+    tags: StringProperty(
+        name="Tags",
+        description="Tags, separated by commas; the tag filter if not given",
+        options={"SKIP_SAVE"},
+    )
+    match_all: BoolProperty(
+        name="Match All", description="Select only objects with all of the tags", options={"SKIP_SAVE"}
+    )
     extend: BoolProperty(name="Extend", description="Add to the selection", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> Result:

@@ -34,7 +34,9 @@ class DICEY_PT_live_export(InSidebar, Panel):
     def draw_header_preset(self, _context: Context) -> None:
         if session := live_timer.current():
             self.layout.alert = session.status.is_trouble
-            self.layout.label(text=f"{session.status.state.title()}  ", icon=STATUS_ICONS[session.status.state])
+            self.layout.label(
+                text=f"{session.status.state.title()}  ", icon=STATUS_ICONS[session.status.state]
+            )
 
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, context.scene.dicey

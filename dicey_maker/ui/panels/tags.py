@@ -6,9 +6,10 @@ from bpy.types import Context, Object, Panel, UILayout, UIList
 
 from ...rules import tags
 from ...scene import data_version, tagging
-from .. import layouts, overview, settings, tag_field
+from .. import layouts, overview, tag_field
 from ..layouts import InSidebar, button
 from ..overview import Overview
+from ..session import draw_list
 
 # Past this many, pills would bury the panels below. Tag Groups lists them all.
 _MOST_PILLS = 40
@@ -20,7 +21,9 @@ class DICEY_PT_tags(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, view, session = self.layout, overview.of(context), context.window_manager.dicey
         if data_version.is_from_later_release(context.scene):
-            layouts.paragraph(layout, "This file is from a later Dicey Maker. Update the add-on.", "ERROR", alert=True)
+            layouts.paragraph(
+                layout, "This file is from a later Dicey Maker. Update the add-on.", "ERROR", alert=True
+            )
         if not view.primary:
             layouts.hint(layout, "Select objects to tag them.")
             return
@@ -32,7 +35,13 @@ class DICEY_PT_tags(InSidebar, Panel):
         row = layout.row(align=True)
         field = row.row(align=True)
         field.alert = bool(tag_field.typing.refusal)
-        field.prop(session, "tag_entry", text="", icon="ADD", placeholder=f"Tag all {count:,}…" if count > 1 else "Add a tag…")
+        field.prop(
+            session,
+            "tag_entry",
+            text="",
+            icon="ADD",
+            placeholder=f"Tag all {count:,}…" if count > 1 else "Add a tag…",
+        )
         row.operator_menu_enum("dicey.tag_from", "source", text="", icon="DOWNARROW_HLT")
         if tag_field.typing.refusal:
             layouts.paragraph(layout, tag_field.typing.refusal, "ERROR", alert=True)
@@ -46,7 +55,9 @@ class DICEY_PT_tags(InSidebar, Panel):
 
 def _draw_chips(layout: UILayout, view: Overview, primary: Object) -> None:
     own = tagging.tag_lists([primary])[0]
-    for cell, tag in zip(layouts.pills(layout, own.valid + own.invalid, with_icons=True), own.valid + own.invalid):
+    for cell, tag in zip(
+        layouts.pills(layout, own.valid + own.invalid, with_icons=True), own.valid + own.invalid
+    ):
         cell.alert = tag in own.invalid
         button(cell, "dicey.tag_remove", tag, "X", translate=False, tags=tag)
     platform = [tag for tag in view.primary_tags if tag.startswith(tags.PLATFORM)]
@@ -100,7 +111,17 @@ def draw_tag_buttons(row: UILayout, tag: str, wanted: tags.Tags) -> None:
 
 
 class DICEY_UL_tag_groups(UIList):
-    def draw_item(self, context: Context, layout: UILayout, _data: object, _item: object, _icon: int, _owner: object, _name: str, index: int) -> None:
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        _data: object,
+        _item: object,
+        _icon: int,
+        _owner: object,
+        _name: str,
+        index: int,
+    ) -> None:
         view = overview.of(context)
         tag, count = view.derived("groups", None, lambda: list(view.in_scene.items()))[index]
         row = layout.row(align=True)
@@ -119,12 +140,10 @@ class DICEY_PT_tag_groups(InSidebar, Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        session, count = context.window_manager.dicey, len(overview.of(context).in_scene)
-        if not count:
+        if count := len(overview.of(context).in_scene):
+            draw_list(self.layout, "DICEY_UL_tag_groups", "tag_rows", count, 8)
+        else:
             layouts.hint(self.layout, "Add an object, then tag it.")
-            return
-        settings.fit_rows(session.tag_rows, count)
-        self.layout.template_list("DICEY_UL_tag_groups", "", session, "tag_rows", session, "no_row", rows=min(count, 8))
 
 
 CLASSES = (DICEY_PT_tags, DICEY_PT_tag_filter, DICEY_UL_tag_groups, DICEY_PT_tag_groups)

@@ -1,0 +1,1 @@
+"""Prefabs: the files in the project folder, and their instances in the scene."""

@@ -1,0 +1,100 @@
+"""Turns some objects into a prefab's three files. It runs in the worker, where rearranging them harms nothing."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object
+
+from ...gltf.parts import digest_of
+from ...rules import matrices
+from ...rules.matrices import Floats
+from ...scene import parenting, stored
+from ...scene.parenting import Move
+from .. import exporter, extensions, images
+from ..options import ExportOptions
+from ..steps import finish
+from ..worker import bundled
+from . import thumbnail
+
+# On the .blend's collection: the digest of the .gltf that was saved with it.
+GLTF_DIGEST = "_dt_gltf_digest"
+
+
+@dataclass(frozen=True)
+class Job:
+    """`frames` has each root's, with the prefab's origin as the world's. `settings` names other add-ons'
+    settings, which look like custom properties where those add-ons are off."""
+
+    name: str
+    members: list[Object]
+    frames: dict[Object, Floats]
+    options: ExportOptions
+    settings: set[tuple[str, str]]
+
+
+def bake(job: Job) -> tuple[bytes, bytes, bytes, tuple[str, ...]]:
+    """The .gltf, the .blend, the thumbnail's JSON, and the export's notes."""
+    stored.register()
+    extensions.register()
+    root, collection = _assemble(job)
+    disabled = [obj for obj in collection.objects if obj.hide_viewport]
+    bundled.show(collection.objects)
+    for block in bpy.data.user_map():
+        for key in [key for key in block.keys() if (block.id_type, key) in job.settings]:  # noqa: SIM118
+            del block[key]
+    # In its own file the root is the prefab, not an instance of it.
+    root.pop(stored.PREFAB, None)
+    made = finish(exporter.prepare(Path("prefab.gltf"), job.options))
+    gltf = b"".join(made.files[0].chunks())
+    root[stored.PREFAB], collection[GLTF_DIGEST] = job.name, digest_of(gltf).hex()
+    visibility = {obj: obj.hide_render for obj in bpy.data.objects}
+    png = thumbnail.render([root])
+    for obj, hidden in visibility.items():
+        obj.hide_render, obj.hide_viewport = hidden, obj in disabled
+    return gltf, _asset_file(collection, png), thumbnail.to_json(png), made.notes
+
+
+def _assemble(job: Job) -> tuple[Object, Collection]:
+    """One root at the origin, in a collection of the prefab's name."""
+    (first, frame), *others = job.frames.items()
+    is_sheared = matrices.sheared((frame @ np.array(first.matrix_basis))[None])[0]
+    stands_alone = not (
+        others or is_sheared or first.animation_data or first.get(stored.PREFAB, job.name) != job.name
+    )
+    root = first if stands_alone else bpy.data.objects.new(job.name, None)
+    parenting.perform(
+        [
+            Move(obj, frame, None) if stands_alone else Move(obj, frame, root, np.eye(4))
+            for obj, frame in job.frames.items()
+        ]
+    )
+    root.location = root.delta_location = (0, 0, 0)
+    for other in bpy.data.collections:
+        other.name += " " if other.name == job.name else ""
+    collection = bpy.data.collections.new(job.name)
+    for obj in dict.fromkeys([root, *job.members]):
+        collection.objects.link(obj)
+    return root, collection
+
+
+def _asset_file(collection: Collection, png: bytes) -> bytes:
+    """A file that stands alone: its images are packed, and only the collection is kept alive."""
+    for block in bpy.data.user_map():
+        if not block.library:
+            block.use_fake_user = False
+            block.asset_clear()
+    for image in bpy.data.images:
+        if not image.library and (image.is_dirty or (images.paths(image) and not images.is_missing(image))):
+            image.pack()
+    collection.asset_mark()
+    collection.asset_data.description = "A Dicey Maker prefab"
+    with tempfile.TemporaryDirectory() as folder:
+        (picture := Path(folder, "preview.png")).write_bytes(png)
+        preview = collection.preview_ensure()
+        preview.image_size = (thumbnail.SIZE, thumbnail.SIZE)
+        preview.image_pixels_float.foreach_set(images.pixels(bpy.data.images.load(str(picture))).ravel())
+        bpy.data.libraries.write(str(path := Path(folder, "prefab.blend")), {collection}, compress=True)
+        return path.read_bytes()

@@ -1,0 +1,48 @@
+"""The wire shapes that overlays are made of. Each is an array of points, taken two at a time as lines."""
+
+import math
+
+import numpy as np
+
+from .matrices import Floats
+
+# Blender's order for the corners of a bounding box.
+_BOX_EDGES = np.array([0, 1, 1, 2, 2, 3, 3, 0, 4, 5, 5, 6, 6, 7, 7, 4, 0, 4, 1, 5, 2, 6, 3, 7])
+_SEGMENTS = 48
+
+
+def boxes(corners: Floats) -> Floats:
+    return corners[:, _BOX_EDGES].reshape(-1, 3)
+
+
+def loop(points: Floats) -> Floats:
+    return np.stack([points, np.roll(points, -1, axis=0)], axis=1).reshape(-1, points.shape[1])
+
+
+def circle(radius: float) -> Floats:
+    angles = np.arange(_SEGMENTS) * math.tau / _SEGMENTS
+    return loop(np.column_stack([np.cos(angles), np.sin(angles), np.zeros(_SEGMENTS)]) * radius)
+
+
+def sphere(radius: float) -> Floats:
+    return np.concatenate([np.roll(circle(radius), turn, axis=1) for turn in range(3)])
+
+
+def cone(length: float, angle: float) -> Floats:
+    """From the origin down -Z. `length` is along its side, and `angle` is the whole opening."""
+    rim = circle(length * math.sin(angle / 2)) - (0, 0, length * math.cos(angle / 2))
+    spokes = rim[:: len(rim) // 8]
+    return np.concatenate([rim, np.stack([np.zeros_like(spokes), spokes], axis=1).reshape(-1, 3)])
+
+
+def glow(radius: float) -> Floats:
+    """A ball with rays all round it."""
+    rays = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]) * radius
+    return np.concatenate([sphere(radius), np.stack([rays * 0.75, rays * 1.2], axis=1).reshape(-1, 3)])
+
+
+def encloses(outline: Floats, point: Floats) -> bool:
+    """Whether a flat outline goes round the point, by the even-odd rule."""
+    a, b = outline - point, np.roll(outline, -1, axis=0) - point
+    crossing = (a[:, 1] > 0) != (b[:, 1] > 0)
+    return bool((crossing & ((a[:, 0] * b[:, 1] > a[:, 1] * b[:, 0]) == (b[:, 1] > a[:, 1]))).sum() % 2)

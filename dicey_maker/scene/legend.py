@@ -1,0 +1,36 @@
+"""The map legend that is stored with the scene. While it has no rows, the default one holds."""
+
+from bpy.types import Scene
+
+from ..rules import maps
+from ..rules.maps import Legend, Piece
+from ..rules.refusal import Refusal
+from ..rules.wording import quoted
+
+
+def of(scene: Scene) -> Legend:
+    legend: dict[str, Piece] = {}
+    for row in scene.dicey.legend:
+        maps.check_character(row.character)
+        if row.character in legend:
+            raise Refusal(f"{quoted(row.character)} is in the legend twice. Remove one.")
+        legend[row.character] = Piece(row.name, row.shape, row.colour[:], row.prefab)
+    return legend or maps.DEFAULT_LEGEND
+
+
+def store(scene: Scene, legend: Legend) -> None:
+    scene.dicey.legend.clear()
+    for character, piece in legend.items():
+        row = scene.dicey.legend.add()
+        row.character = character
+        for name, value in vars(piece).items():
+            setattr(row, name, value)
+
+
+def add_row(scene: Scene) -> None:
+    legend = of(scene)
+    free = next(
+        chr(code) for code in range(ord("A"), 0x2000) if chr(code).isalpha() and chr(code) not in legend
+    )
+    store(scene, {**legend, free: Piece("prop", "MARKER", (0.8, 0.8, 0.8))})
+    scene.dicey.legend_index = len(legend)

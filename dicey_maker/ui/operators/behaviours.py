@@ -1,0 +1,123 @@
+"""Adding, editing and removing behaviours."""
+
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    StringProperty,
+)
+from bpy.types import Context, Event, Operator, PropertyGroup
+
+from ...gltf.nodes import to_blender_vector, to_gltf_vector
+from ...rules import behaviours as rules
+from ...rules.refusal import Refusal
+from ...rules.wording import quoted
+from ...scene import behaviours, selection
+from ..reporting import Result, reports
+from .mixins import OnSelection
+
+
+class DiceyParameter(PropertyGroup):
+    """One row of the dialog. It has a value of each type, of which `type` says which counts."""
+
+    name: StringProperty(
+        name="Name", description="The parameter's name. Leave it empty to remove the parameter"
+    )
+    type: EnumProperty(
+        name="Type",
+        items=[
+            ("NUMBER", "Number", "A number"),
+            ("SWITCH", "Switch", "On or off"),
+            ("TEXT", "Text", "A text"),
+            ("VECTOR", "Vector", "X, Y and Z in Blender's axes. The file has it in glTF's"),
+        ],
+    )
+    number: FloatProperty(name="Value", description="The parameter's value")
+    switch: BoolProperty(name="Value", description="The parameter's value")
+    text: StringProperty(name="Value", description="The parameter's value")
+    vector: FloatVectorProperty(name="Value", description="In Blender's axes", subtype="XYZ")
+
+    def read(self) -> Any:
+        """Seven digits, so that 0.8 does not reach the game as 0.800000012."""
+        if self.type == "VECTOR":
+            return to_gltf_vector([float(f"{value:.7g}") for value in self.vector])
+        return float(f"{self.number:.7g}") if self.type == "NUMBER" else getattr(self, self.type.lower())
+
+    def write(self, name: str, value: Any) -> None:
+        self.name, self.type = name, rules.parameter_type(value)
+        setattr(self, self.type.lower(), to_blender_vector(value) if self.type == "VECTOR" else value)
+
+
+class DICEY_OT_behavior_add(OnSelection, Operator):
+    """Give every selected object its own copy of this behaviour, with these values"""
+
+    bl_idname = "dicey.behavior_add"
+    bl_label = "Set Behaviour"
+
+    type: StringProperty(
+        name="Behaviour", description="A built-in behaviour, or a name of your own", options={"SKIP_SAVE"}
+    )
+    parameters: CollectionProperty(type=DiceyParameter, options={"SKIP_SAVE"})
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        own = (b for b in behaviours.of(selection.primary(context.view_layer)) if b["type"] == self.type)
+        for name, value in (rules.BUILT_IN.get(self.type, {}) | next(own, {})).items():
+            if name != "type":
+                self.parameters.add().write(name, value)
+        self.check(context)
+        return context.window_manager.invoke_props_dialog(self, width=360, confirm_text="Apply to Selection")
+
+    def check(self, _context: Context) -> bool:
+        """A behaviour of the artist's own always has an empty row for one more parameter."""
+        needs_row = self.type not in rules.BUILT_IN and all(row.name for row in self.parameters)
+        if needs_row:
+            self.parameters.add()
+        return True
+
+    def draw(self, _context: Context) -> None:
+        layout, fixed = self.layout, rules.BUILT_IN.get(self.type, {})
+        if fixed:
+            layout.label(text=self.type, icon="PHYSICS", translate=False)
+        else:
+            layout.prop(self, "type", text="", placeholder="Name of the behaviour")
+        for parameter in self.parameters:
+            row = layout.split(factor=0.4)
+            if parameter.name in fixed:
+                row.label(text=parameter.name, translate=False)
+            else:
+                row.prop(parameter, "name", text="", placeholder="New parameter")
+                row = row.split(factor=0.4)
+                row.prop(parameter, "type", text="")
+            row.row().prop(parameter, parameter.type.lower(), text="")
+
+    @reports
+    def execute(self, context: Context) -> str:
+        rows = [row for row in self.parameters if row.name.strip()]
+        values = {row.name.strip(): row.read() for row in rows}
+        if len(values) < len(rows):
+            raise Refusal(f"Two parameters of {quoted(self.type)} have the same name.")
+        return behaviours.add(selection.selected(context.view_layer), rules.make(self.type, values)).message(
+            "Set it on {}"
+        )
+
+
+class DICEY_OT_behavior_remove(OnSelection, Operator):
+    """Take this behaviour from every selected object"""
+
+    bl_idname = "dicey.behavior_remove"
+    bl_label = "Remove Behaviour"
+
+    type: StringProperty(name="Behaviour", description="The behaviour's name")
+
+    @reports
+    def execute(self, context: Context) -> str:
+        return behaviours.remove(selection.selected(context.view_layer), self.type).message(
+            "Removed it from {}"
+        )
+
+
+CLASSES = (DiceyParameter, DICEY_OT_behavior_add, DICEY_OT_behavior_remove)

@@ -1,0 +1,198 @@
+"""Saving, placing and managing prefabs."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Menu, Object, Operator
+
+from ...exchange.options import ExportOptions
+from ...exchange.prefabs import instances, library
+from ...rules import names
+from ...rules.wording import counted, quoted
+from ...scene import project, selection, stored
+from ...scene.project import PrefabFiles
+from .. import layouts, polls, prefab_palette
+from ..progress import WithProgress
+from ..reporting import Result, reports, reports_event, with_notes
+from ..tool import viewports
+
+
+def _folder(context: Context) -> Path:
+    return project.folder(context.scene.dicey.project_dir)
+
+
+class _OnPrefab:
+    bl_options = {"UNDO"}
+    poll = polls.needs(polls.object_mode, polls.project_folder)
+
+    name: StringProperty(
+        name="Prefab", description="The prefab's name", search=prefab_palette.search, options={"SKIP_SAVE"}
+    )
+
+    def invoke(self: Operator, context: Context, _event: Event) -> Result:
+        """From the search menu there is no name yet."""
+        return self.execute(context) if self.name else context.window_manager.invoke_props_dialog(self)
+
+    def files(self, context: Context) -> PrefabFiles:
+        return project.prefab(_folder(context), self.name)
+
+
+class DICEY_OT_prefab_save(WithProgress, Operator):
+    """Save the selected objects, with all that is below them, as a prefab in the project folder"""
+
+    bl_idname = "dicey.prefab_save"
+    bl_label = "Save Selection as Prefab"
+    bl_property = "name"
+    poll = polls.needs(*polls.ON_SELECTION, polls.project_folder)
+
+    name: StringProperty(
+        name="Name", description="The prefab's name, which is also its file name", options={"SKIP_SAVE"}
+    )
+    confirmed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    @reports_event
+    def invoke(self, context: Context, event: Event) -> Result:
+        if self.confirmed:
+            title = f"Overwrite the prefab {quoted(self.name)}?"
+            return context.window_manager.invoke_confirm(
+                self, event, title=title, confirm_text="Overwrite", icon="WARNING"
+            )
+        primary: Object = selection.primary(context.view_layer)
+        self.name = self.name or str(
+            stored.read(primary, stored.PREFAB) or names.as_file_name(names.stem(primary.name))
+        )
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
+
+    @reports
+    def execute(self, context: Context) -> Result | str | None:
+        files = library.checked(_folder(context), self.name)
+        if self.options.is_invoke and not self.confirmed and any(path.exists() for path in files.paths):
+            bpy.ops.dicey.prefab_save("INVOKE_DEFAULT", name=self.name, confirmed=True)
+            return {"CANCELLED"}
+        work = library.save(
+            selection.selected(context.view_layer), files, ExportOptions(context.scene.dicey.target)
+        )
+        return self.run(context, work, self._report)
+
+    def _report(self, notes: tuple[str, ...]) -> str | None:
+        prefab_palette.refresh()
+        return with_notes(self, f"Saved the prefab {quoted(self.name)}", notes)
+
+
+class DICEY_OT_prefab_place(_OnPrefab, Operator):
+    """Place this prefab on the floor, where the view points"""
+
+    bl_idname = "dicey.prefab_place"
+    bl_label = "Place Prefab"
+
+    @reports
+    def execute(self, context: Context) -> str | None:
+        instance = instances.place(self.files(context), viewports.placing_point(context))
+        return with_notes(self, f"Placed {quoted(self.name)}", instance.notes)
+
+
+class DICEY_OT_prefab_select(_OnPrefab, Operator):
+    """Select the root of every instance of this prefab"""
+
+    bl_idname = "dicey.prefab_select"
+    bl_label = "Select Instances"
+    poll = polls.needs(polls.object_mode)
+
+    @reports
+    def execute(self, context: Context) -> str:
+        return f"Selected {counted(selection.replace(context.view_layer, instances.roots_of(self.name)), 'instance')}"
+
+
+class DICEY_OT_prefab_update(_OnPrefab, Operator):
+    """Replace every instance with the prefab as it is now. Transforms, parents and added tags stay"""
+
+    bl_idname = "dicey.prefab_update"
+    bl_label = "Update Instances"
+
+    @reports
+    def execute(self, context: Context) -> str:
+        return instances.update(self.files(context)).message("Updated {}")
+
+
+class DICEY_OT_prefab_rename(_OnPrefab, Operator):
+    """Rename the prefab's files, and the record on its instances in this file"""
+
+    bl_idname = "dicey.prefab_rename"
+    bl_label = "Rename Prefab"
+    bl_property = "new_name"
+
+    new_name: StringProperty(name="New Name", description="The prefab's new name")
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        self.new_name = self.name
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Rename")
+
+    @reports
+    def execute(self, context: Context) -> str:
+        count = library.rename(_folder(context), self.name, self.new_name)
+        prefab_palette.refresh()
+        return f"Renamed the prefab and {counted(count, 'instance')}"
+
+
+class DICEY_OT_prefab_delete(_OnPrefab, Operator):
+    """Take the prefab out of the project folder. Its instances stay"""
+
+    bl_idname = "dicey.prefab_delete"
+    bl_label = "Delete Prefab"
+    bl_options = set[str]()
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Delete")
+
+    @reports
+    def execute(self, context: Context) -> str:
+        folder = library.delete(_folder(context), self.name)
+        prefab_palette.refresh()
+        return f"Moved the prefab's files to {folder}"
+
+
+class DICEY_OT_prefab_menu(Operator):
+    """Select, update, rename or delete"""
+
+    bl_idname = "dicey.prefab_menu"
+    bl_label = "Prefab Menu"
+    bl_options = {"INTERNAL"}
+
+    name: StringProperty()
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        name = self.name
+
+        def draw(menu: Menu, _context: Context) -> None:
+            menu.layout.operator_context = "INVOKE_DEFAULT"
+            for action in ("select", "update", "rename", "delete"):
+                layouts.button(menu.layout, f"dicey.prefab_{action}", name=name)
+
+        context.window_manager.popup_menu(draw, title=name)
+        return {"FINISHED"}
+
+
+class DICEY_OT_prefab_assets(Operator):
+    """Add the project's prefabs to the asset libraries, so that the Asset Browser shows them"""
+
+    bl_idname = "dicey.prefab_assets"
+    bl_label = "Show Prefabs in Asset Browser"
+    poll = polls.needs(polls.project_folder)
+
+    @reports
+    def execute(self, context: Context) -> str:
+        library.show_in_asset_browser(_folder(context) / project.PREFABS)
+        return "The Asset Browser now lists the prefabs"
+
+
+CLASSES = (
+    DICEY_OT_prefab_save,
+    DICEY_OT_prefab_place,
+    DICEY_OT_prefab_select,
+    DICEY_OT_prefab_update,
+    DICEY_OT_prefab_rename,
+    DICEY_OT_prefab_delete,
+    DICEY_OT_prefab_menu,
+    DICEY_OT_prefab_assets,
+)

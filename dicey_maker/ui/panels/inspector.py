@@ -1,0 +1,120 @@
+"""The Inspector: the primary object's settings that matter in a game."""
+
+from bpy.types import Context, Menu, Object, Panel, UILayout
+
+from ...rules import behaviours as rules
+from ...scene import ambient, behaviours, channels, paint, stored, zones
+from ...scene.extents import SURFACE_TYPES
+from .. import layouts, overview
+from ..layouts import InSidebar, button
+from .editing import draw_actions
+
+
+def _form(layout: UILayout) -> UILayout:
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
+
+
+class DICEY_PT_inspector(InSidebar, Panel):
+    bl_label = "Inspector"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, view = self.layout, overview.of(context)
+        if not (obj := view.primary):
+            layouts.hint(layout, "Select an object to see its settings.")
+            button(layout, "dicey.paste")
+            return
+        layout.prop(obj, "name", text="", icon="OBJECT_DATA")
+        for name, label in (
+            ("location", "Location"),
+            (channels.rotation_channel(obj), "Rotation"),
+            ("scale", "Scale"),
+        ):
+            column = layout.column(align=True)
+            column.label(text=label)
+            column.row(align=True).prop(obj, name, text="")
+        if isinstance(source := stored.read(obj, stored.PREFAB), str):
+            button(layout, "dicey.prefab_menu", f"Instance of {source}", "ASSET_MANAGER", name=source)
+        _draw_own_settings(layout, obj)
+        if len(view.selected) == 1:
+            layout.separator(type="LINE")
+            draw_actions(layout, 1)
+
+
+def _draw_own_settings(layout: UILayout, obj: Object) -> None:
+    layout.separator(type="LINE")
+    form = _form(layout)
+    if obj.type == "LIGHT":
+        _draw_light(form, obj)
+    elif ambient.is_ambient(obj):
+        for key, label in ((stored.AMBIENT_COLOR, "Color"), (stored.AMBIENT_INTENSITY, "Intensity")):
+            if key in obj:
+                form.prop(obj, f'["{key}"]', text=label)
+    elif zones.is_zone(obj):
+        if stored.ZONE_NAME in obj:
+            form.prop(obj, f'["{stored.ZONE_NAME}"]', text="Shown As")
+        layouts.hint(layout, "Edit its points in Edit Mode. A point's radius (Alt+S) is its scale.")
+    elif shader := paint.shader_of(obj.active_material):
+        for name in paint.INPUTS:
+            row = form.row()
+            row.active = not shader.inputs[name].is_linked
+            row.prop(shader.inputs[name], "default_value", text=name)
+        button(layout, "dicey.material_apply")
+    elif obj.type in SURFACE_TYPES and not obj.active_material:
+        button(layout, "dicey.material_new", icon="MATERIAL")
+
+
+def _draw_light(form: UILayout, obj: Object) -> None:
+    light = obj.data
+    form.prop(light, "color")
+    form.prop(light, "energy")
+    if light.type in ("POINT", "SPOT"):
+        row = form.row(heading="Range")
+        row.prop(light, "use_custom_distance", text="")
+        field = row.row()
+        field.active = light.use_custom_distance
+        field.prop(light, "cutoff_distance", text="")
+    if light.type == "SPOT":
+        form.prop(light, "spot_size", text="Angle")
+        form.prop(light, "spot_blend", text="Blend")
+
+
+class DICEY_MT_behaviors(Menu):
+    """Give every selected object a behaviour for the game"""
+
+    bl_label = "Add Behaviour"
+
+    def draw(self, _context: Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        for name in rules.BUILT_IN:
+            button(self.layout, "dicey.behavior_add", name.replace("_", " ").title(), type=name)
+        self.layout.separator()
+        button(self.layout, "dicey.behavior_add", "Your Own…")
+
+
+class DICEY_PT_behaviors(InSidebar, Panel):
+    bl_label = "Behaviours"
+    bl_parent_id = "DICEY_PT_inspector"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return overview.of(context).primary is not None
+
+    def draw(self, context: Context) -> None:
+        for behaviour in behaviours.of(overview.of(context).primary):
+            row = self.layout.row(align=True)
+            button(
+                row,
+                "dicey.behavior_add",
+                behaviour["type"],
+                "PHYSICS",
+                translate=False,
+                type=behaviour["type"],
+            )
+            button(row, "dicey.behavior_remove", "", "X", type=behaviour["type"])
+        self.layout.menu("DICEY_MT_behaviors", icon="ADD")
+
+
+CLASSES = (DICEY_PT_inspector, DICEY_MT_behaviors, DICEY_PT_behaviors)

@@ -1,0 +1,91 @@
+"""What the prefab palette shows. A redraw reads no folder, and loads only the pictures on its page."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import bpy
+import bpy.utils.previews
+from bpy.types import Context
+
+from ..exchange.prefabs import thumbnail
+from ..gltf.parts import digest_of
+from ..rules import outline
+from ..scene import paths, project
+from ..scene.project import PrefabFiles
+from . import layouts
+
+_LOOK_SECONDS = 1.0
+
+
+@dataclass
+class _Listing:
+    folder: Path
+    date: object
+    names: list[str]
+    looked: float = field(default_factory=time.monotonic)
+    matches: dict[str, list[str]] = field(default_factory=dict)
+    icons: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class _State:
+    listing: _Listing | None = None
+    previews: bpy.utils.previews.ImagePreviewCollection | None = None
+
+
+_state = _State()
+
+
+def _listing(folder: Path) -> _Listing:
+    known = _state.listing
+    if known and known.folder == folder and time.monotonic() - known.looked < _LOOK_SECONDS:
+        return known
+    date = paths.date(folder / project.PREFABS)
+    if not known or (known.folder, known.date) != (folder, date):
+        known = _state.listing = _Listing(folder, date, project.prefab_names(folder))
+    known.looked = time.monotonic()
+    return known
+
+
+def names(folder: Path, query: str = "") -> list[str]:
+    listing = _listing(folder)
+    if query not in listing.matches:
+        listing.matches = {query: [name for name in listing.names if outline.name_matches(name, query)]}
+    return listing.matches[query]
+
+
+def search(_owner: object, context: Context, _text: str) -> list[str]:
+    """The suggestions for a field that takes a prefab's name."""
+    folder = project.bound_folder(context.scene)
+    return _listing(folder).names if folder else []
+
+
+def icon(folder: Path, name: str) -> int:
+    """0 when the prefab has no sound thumbnail."""
+    icons = _listing(folder).icons
+    if name not in icons:
+        picture = thumbnail.read(PrefabFiles(folder, name).thumbnail)
+        icons[name] = _load(picture) if picture else 0
+    return icons[name]
+
+
+def _load(picture: bytes) -> int:
+    if _state.previews is None:
+        _state.previews = bpy.utils.previews.new()
+    if (key := digest_of(picture).hex()) not in _state.previews:
+        # Blender loads a preview only from a file.
+        (path := Path(bpy.app.tempdir, f"dicey-{key}.png")).write_bytes(picture)
+        _state.previews.load(key, str(path), "IMAGE")
+    return _state.previews[key].icon_id
+
+
+def refresh() -> None:
+    _state.listing = None
+    layouts.redraw()
+
+
+def close() -> None:
+    if _state.previews is not None:
+        bpy.utils.previews.remove(_state.previews)
+    _state.listing = _state.previews = None

@@ -1,0 +1,147 @@
+"""`window_manager.dicey`: the settings that are not saved, and that undo leaves alone."""
+
+import math
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    StringProperty,
+)
+from bpy.types import Collection, Context, Object, PropertyGroup, bpy_prop_collection
+
+from ..rules import nudges, tags
+from ..scene import folders, selection, tagging
+from . import choices, layouts, overview, tag_field
+
+
+def _kind(_session: PropertyGroup) -> int:
+    primary = overview.of(bpy.context).primary
+    return tags.KINDS.index(tagging.kind(primary) if primary else tags.DEFAULT_KIND)
+
+
+def _set_kind(_session: PropertyGroup, number: int) -> None:
+    bpy.ops.dicey.set_kind("EXEC_DEFAULT", True, kind=tags.KINDS[number])
+
+
+def _redraw(_session: PropertyGroup, _context: Context) -> None:
+    layouts.redraw()
+
+
+def _first_page(session: PropertyGroup, _context: Context) -> None:
+    session.prefab_page = 1
+
+
+class DiceyRow(PropertyGroup):
+    """Stands for one row of a list whose content is worked out in Python."""
+
+
+class DiceySession(PropertyGroup):
+    tag_entry: tag_field.declare()
+    kind: EnumProperty(
+        name="Kind",
+        description="What the selected objects are in the game",
+        items=choices.KINDS,
+        get=_kind,
+        set=_set_kind,
+    )
+    scale_gizmo: EnumProperty(
+        name="Scale Gizmo",
+        description="What the scale gizmo and the scale keys do to several objects",
+        items=[
+            ("BOTH", "Size + Spacing", "Scale the sizes, and the gaps on the table plane"),
+            ("SIZE", "Size Only", "Scale each object in place"),
+            ("SPACING", "Spacing Only", "Scale the gaps on the table plane"),
+        ],
+    )
+    pivot: EnumProperty(
+        name="Pivot",
+        description="What the gizmo, the arrow keys and Group Edit's rotation turn about",
+        items=[
+            ("CENTRE", "Centre", "The mean of the movable objects' origins"),
+            ("PRIMARY", "Primary", "The primary object's origin"),
+        ],
+        update=_redraw,
+    )
+    scope: EnumProperty(name="Scope", description="What Group Edit acts on", items=choices.SCOPES)
+    factor: FloatProperty(
+        name="Scale ×",
+        description="The factor for Size, Spacing and Both",
+        default=1.5,
+        soft_min=0.1,
+        soft_max=10,
+    )
+    angle: FloatProperty(
+        name="Angle", description="How far to rotate", subtype="ANGLE", default=math.pi / 2, step=1500
+    )
+    rotate_axis: EnumProperty(name="Axis", items=choices.AXES, default="Z")
+    align_axis: EnumProperty(name="Axis", items=choices.AXES)
+    mode: EnumProperty(name="Mode", items=choices.TOOL_MODES, default="MOVE", update=_redraw)
+    snap: BoolProperty(
+        name="Snap",
+        description="Snap to the grid step, to 15° and to scales of 0.25",
+        default=True,
+        update=_redraw,
+    )
+    grid: EnumProperty(
+        name="Grid Step",
+        description="The step for snapping, nudging, duplicating and placing",
+        items=[(str(step), f"{step:g} m", f"A grid step of {step:g} metres") for step in nudges.GRID_STEPS],
+        default="0.5",
+        update=_redraw,
+    )
+    name_filter: StringProperty(
+        name="Name Filter",
+        description="Show only objects with these words in their names",
+        options={"TEXTEDIT_UPDATE"},
+        update=_redraw,
+    )
+    folder: StringProperty(description="The folder that is picked in the hierarchy")
+    prefab_filter: StringProperty(
+        name="Search Prefabs",
+        description="Show only prefabs with these words in their names",
+        options={"TEXTEDIT_UPDATE"},
+        update=_first_page,
+    )
+    prefab_page: IntProperty(name="Page", description="The page of the palette", min=1, default=1)
+    tag_rows: CollectionProperty(type=DiceyRow)
+    tree_rows: CollectionProperty(type=DiceyRow)
+    no_row: IntProperty(name="Row", get=lambda _: -1, set=lambda _, __: None)
+
+    @property
+    def grid_step(self) -> float:
+        return float(self.grid)
+
+    def pivot_object(self, context: Context) -> Object | None:
+        """None stands for the centre."""
+        return selection.primary(context.view_layer) if self.pivot == "PRIMARY" else None
+
+    def picked_folder(self, context: Context) -> Collection | None:
+        """Selecting an object ends the pick."""
+        if not self.folder or selection.primary(context.view_layer):
+            return None
+        return next(
+            (folder for folder in folders.of_scene(context.scene) if folder.name == self.folder), None
+        )
+
+
+def draw_list(layout: bpy.types.UILayout, list_type: str, rows_name: str, count: int, height: int) -> None:
+    """A scrolling list of `count` rows, which the list type draws by their index."""
+    session = bpy.context.window_manager.dicey
+    rows: bpy_prop_collection = getattr(session, rows_name)
+    if (have := len(rows)) > 2 * count:
+        rows.clear()
+        have = 0
+    for index in range(have - 1, count - 1, -1):
+        rows.remove(index)
+    for _ in range(count - have):
+        rows.add()
+    layout.template_list(
+        list_type, "", session, rows_name, session, "no_row", rows=min(count, height), sort_lock=True
+    )
+
+
+CLASSES = (DiceyRow, DiceySession)

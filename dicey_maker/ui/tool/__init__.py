@@ -1,0 +1,1 @@
+"""The Dicey tool in the viewport."""
