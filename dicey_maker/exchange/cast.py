@@ -11,7 +11,7 @@ from ..gltf.splice import Donor
 from ..rules import hierarchy, matrices
 from ..scene import channels, shading, versions
 from ..scene.spaces import Spaces, parent_of
-from . import extras, looks
+from . import extras, looks, optics
 from .run import Run
 from .steps import Steps
 from .surfaces import materials_of
@@ -46,7 +46,7 @@ def perform(
     on_bones = [obj for obj in objects if obj.parent_type == "BONE" and obj.parent]
     members = hierarchy.with_ancestors([*movers, *with_mesh, *on_bones], parent_of)
     members.sort(key=lambda obj: obj.name_full)
-    job = rigs.Job(members, list(with_mesh), _under_stretch(movers, spaces), _spare_actions(members))
+    job = rigs.Job(members, list(with_mesh), _mis_sampled(movers, spaces), _spare_actions(members))
     digest, blocks = yield from run.fingerprints.of([*members, *job.actions], with_materials=bool(with_mesh))
     roles = tuple(tuple(obj in group for obj in members) for group in map(set, (with_mesh, job.freed)))
     key = ("cast", digest, roles, run.worker.settings)
@@ -59,14 +59,17 @@ def perform(
     return {obj: number for number, obj in enumerate(members)}, performance
 
 
-def _under_stretch(movers: Sequence[Object], spaces: Spaces) -> list[Object]:
-    """Animated children whose motion is no plain translation, rotation and scale as seen from the world."""
+def _mis_sampled(movers: Sequence[Object], spaces: Spaces) -> list[Object]:
+    """Animated children that Blender's exporter gets wrong: those of a stretched parent, a light or a camera."""
     rows = [row for row in spaces.rows(movers) if spaces.parents[row] >= 0 and row not in spaces.evaluated]
-    awkward = matrices.stretched(spaces.parent_worlds[rows]) | matrices.stretched(
+    stretched = matrices.stretched(spaces.parent_worlds[rows]) | matrices.stretched(
         spaces.parent_inverses[rows]
     )
+    children = [spaces.objects[row] for row in rows]
     return [
-        obj for row, flag in zip(rows, awkward) if flag and (obj := spaces.objects[row]).type != "ARMATURE"
+        obj
+        for obj, is_stretched in zip(children, stretched)
+        if obj.type != "ARMATURE" and (is_stretched or obj.parent.type in optics.AIMED_TYPES)
     ]
 
 

@@ -187,8 +187,7 @@ def _note_losses(modified: list[Object], evaluated: dict[Object, Evaluated], run
 
 def _check_finite(spaces: Spaces, instancers: dict[Object, Evaluated]) -> None:
     broken = [
-        spaces.objects[row]
-        for row in (~matrices.finite(spaces.bases + spaces.parent_inverses)).nonzero()[0]
+        spaces.objects[row] for row in (~matrices.finite(spaces.bases + spaces.parent_inverses)).nonzero()[0]
     ]
     broken += [spaces.objects[row] for row, world in spaces.evaluated.items() if not np.isfinite(world).all()]
     broken += [obj for obj, result in instancers.items() if not np.isfinite(result.placements).all()]

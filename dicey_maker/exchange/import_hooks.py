@@ -36,6 +36,11 @@ class ImportHooks:
         self._small_world = maker_files.wrote(data) or SMALL_WORLD_EXTRAS.items() <= marks.items()
         for index, node in enumerate(data.nodes or ()):
             node.extras = self._stored_form(index, node)
+            if node.mesh is not None and node.mesh not in range(len(data.meshes or ())):
+                self._notes.add(
+                    node.name or f"node {index}", "Its mesh is not in the file, so it is an empty."
+                )
+                node.mesh = None
         for scene in data.scenes or ():
             # An import adds to the scene, so it does not replace the scene's own properties.
             found = without_our_settings(scene.extras)

@@ -31,7 +31,7 @@ PROFILES: dict[str, tuple[Profile, int]] = {
     "CONE": ([(0, 0), (0.5, 0), (0, 1)], _ROUND),
     "PLANE": ([(_SQUARE, 0), (0, 0)], 4),
     "CAPSULE": (_arc(0.25, (0, 0.25), -90, 0, 6) + _arc(0.25, (0, 0.75), 0, 90, 6), _ROUND),
-    "TORUS": (_arc(0.125, (0.375, 0.125), -180, 180, 14), _ROUND),
+    "TORUS": (_arc(0.125, (0.375, 0.125), -180, 180, 16), _ROUND),
     "PYRAMID": ([(0, 0), (_SQUARE, 0), (0, 1)], 4),
 }
 

@@ -34,19 +34,12 @@ def _width(text: str) -> float:
     return blf.dimensions(0, text)[0]
 
 
-def paragraph(
-    layout: UILayout, text: str, icon: str = "NONE", alert: bool = False, dim: bool = False
-) -> None:
+def paragraph(layout: UILayout, text: str, icon: str = "NONE", alert: bool = False) -> None:
     column = layout.column(align=True)
-    column.alert, column.active, column.scale_y = alert, not dim, 0.85
+    column.alert, column.scale_y = alert, 0.85
     room = _room() - (_PILL_PADDING if icon == "NONE" else _ICON + _PILL_PADDING)
     for number, line in enumerate(textwrap.wrap(text, max(10, int(room * len(text) / (_width(text) or 1))))):
         column.label(text=line, translate=False, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
-
-
-def hint(layout: UILayout, text: str) -> None:
-    """What to do next, where a list is empty."""
-    paragraph(layout, text, dim=True)
 
 
 def pills(layout: UILayout, labels: Sequence[str], with_icons: bool = False) -> Iterator[UILayout]:
@@ -86,4 +79,4 @@ def row_button(layout: UILayout, operator: str, text: str, icon: str = "NONE", *
     left = row.row(align=True)
     left.alignment = "LEFT"
     button(left, operator, text, icon, translate=False, **{"emboss": False, **arguments})
-    button(row, operator, " ", **{"emboss": False, **arguments})
+    button(row, operator, " ", **arguments | {"emboss": False, "depress": False})

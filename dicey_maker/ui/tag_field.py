@@ -48,7 +48,10 @@ def _is_active(context: Context) -> bool:
 
 def _commit(context: Context) -> None:
     try:
-        if typing.text.strip(" ,") and tagging.add(selection.selected(context.view_layer), typing.text).changed:
+        if (
+            typing.text.strip(" ,")
+            and tagging.add(selection.selected(context.view_layer), typing.text).changed
+        ):
             bpy.ops.ed.undo_push(message="Add Tags")
     except Refusal as refusal:
         typing.refusal = str(refusal)

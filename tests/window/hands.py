@@ -196,9 +196,7 @@ class Hands:
         else:
             points = [(x, region.y + region.height / 2) for x in range(region.x + 8, region.x + 900, 12)]
         for point in points:
-            self.at = point
-            self.send("MOUSEMOVE", "NOTHING")
-            yield
+            yield from self.move(point)
             if all(word in self._hovered(kind) for word in words):
                 return point
         raise AssertionError(f"no button has {words}")

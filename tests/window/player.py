@@ -1,6 +1,7 @@
 """Runs inside a windowed Blender: `-- MODULE FOLDER [NAME…]`. Each scenario is a generator, stepped by a timer."""
 
 import contextlib
+import faulthandler
 import importlib
 import inspect
 import io
@@ -23,6 +24,7 @@ def play(module_name, folder, *only):
     )
     bpy.context.preferences.view.show_splash = bpy.context.preferences.view.show_tooltips = False
     bpy.context.preferences.system.viewport_aa = "OFF"
+    faulthandler.enable()
     api.enable()
     results = {}
     for name, scenario in vars(module).items():

@@ -34,7 +34,7 @@ class DICEY_PT_prefabs(InSidebar, Panel):
         layout, session = self.layout, context.window_manager.dicey
         if not (folder := project.bound_folder(context.scene)):
             layout.prop(context.scene.dicey, "project_dir", text="", placeholder="Project folder")
-            layouts.hint(layout, "Choose a project folder to keep prefabs in.")
+            layouts.paragraph(layout, "Choose a project folder to keep prefabs in.")
             return
         row = layout.row(align=True)
         button(row, "dicey.prefab_save", "Save Selection…", "ADD")
@@ -46,7 +46,7 @@ class DICEY_PT_prefabs(InSidebar, Panel):
             row.prop(session, "prefab_filter", text="", icon="VIEWZOOM")
             row.prop(session, "prefab_page", text=f"Page of {max(pages, 1)}")
         if not names:
-            layouts.hint(
+            layouts.paragraph(
                 layout,
                 "No name has those words."
                 if session.prefab_filter
@@ -97,7 +97,7 @@ class DICEY_PT_map(InSidebar, Panel):
         ):
             button(row, f"dicey.{operator}", label)
         if not settings.legend:
-            layouts.hint(
+            layouts.paragraph(
                 layout,
                 "# is wall, . floor, + door, P player and E enemy. The legend has the rest, and can use prefabs.",
             )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from bpy.types import ID, Context, Panel, UILayout
+from bpy.types import ID, Context, Panel, PropertyGroup, UILayout
 
 from ...rules import tags
 from ...rules.wording import counted
@@ -61,7 +61,7 @@ class DICEY_PT_group_edit(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, session = self.layout, context.window_manager.dicey
         layout.prop(session, "scope", text="")
-        layouts.hint(layout, _scope_line(context))
+        layouts.paragraph(layout, _scope_line(context))
 
         def actions(
             parent: UILayout,
@@ -83,15 +83,11 @@ class DICEY_PT_group_edit(InSidebar, Panel):
         column.prop(session, "factor")
         actions(column, "scale", "mode", [mode[:2] for mode in choices.SCALE_MODES], factor=session.factor)
         column = layout.column(align=True)
-        row = column.split(factor=0.55, align=True)
-        row.prop(session, "angle")
-        row.row(align=True).prop(session, "rotate_axis", expand=True)
+        _with_axes(column, session, "rotate_axis").prop(session, "angle")
         turns = [(False, "Rotate"), (True, "Each in Place")]
         actions(column, "rotate", "in_place", turns, angle=session.angle, axis=session.rotate_axis)
         column = layout.column(align=True)
-        row = column.split(factor=0.55, align=True)
-        row.label(text="Align")
-        row.row(align=True).prop(session, "align_axis", expand=True)
+        _with_axes(column, session, "align_axis").label(text="Align")
         actions(
             column,
             "align",
@@ -103,6 +99,15 @@ class DICEY_PT_group_edit(InSidebar, Panel):
         column = layout.column(align=True)
         column.label(text="Arrange")
         actions(column, "arrange", "pattern", [("ROW", "Row"), ("GRID", "Grid"), ("RING", "Ring")])
+
+
+def _with_axes(layout: UILayout, session: PropertyGroup, name: str) -> UILayout:
+    """A row that ends in X, Y and Z. Gives the room before them."""
+    row = layout.row(align=True)
+    start, axes = row.row(align=True), row.row(align=True)
+    axes.ui_units_x = 4
+    axes.prop(session, name, expand=True)
+    return start
 
 
 def _scope_line(context: Context) -> str:

@@ -46,7 +46,9 @@ class DICEY_PT_live_export(InSidebar, Panel):
         row.active = stored.live_file.lower().endswith(".gltf")
         row.prop(stored, "live_separate")
         if not (session := live_timer.current()):
-            layouts.hint(layout, "Choose a folder and tick Live Export. The file then follows your edits.")
+            layouts.paragraph(
+                layout, "Choose a folder and tick Live Export. The file then follows your edits."
+            )
             return
         status = session.status
         layouts.paragraph(layout, status.message, STATUS_ICONS[status.state], alert=status.is_trouble)
@@ -56,7 +58,7 @@ class DICEY_PT_live_export(InSidebar, Panel):
             button(row, "dicey.live_overwrite", "Overwrite")
             button(row, "dicey.import_scene", "Import", filepath=str(session.path))
         if status.notes:
-            layouts.hint(layout, f"With {counted(len(status.notes), 'note')}. Check lists them.")
+            layouts.paragraph(layout, f"With {counted(len(status.notes), 'note')}. Check lists them.")
 
 
 class DICEY_PT_check(InSidebar, Panel):
@@ -68,7 +70,7 @@ class DICEY_PT_check(InSidebar, Panel):
         layout = self.layout
         layout.operator("dicey.check", icon="VIEWZOOM")
         if not (report := check.latest.get(context.scene.session_uid)):
-            layouts.hint(layout, "Find what would hurt in the game before you export.")
+            layouts.paragraph(layout, "Find what would hurt in the game before you export.")
             return
         totals = layout.column(align=True)
         totals.label(text=counted(report.triangles, "triangle"), icon="MESH_DATA")
@@ -79,13 +81,13 @@ class DICEY_PT_check(InSidebar, Panel):
         for index, finding in enumerate(report.findings[:_MOST_FINDINGS]):
             _draw_finding(layout.box(), index, finding)
         if (rest := len(report.findings) - _MOST_FINDINGS) > 0:
-            layouts.hint(layout, f"And {rest:,} more. Fix these, then check again.")
+            layouts.paragraph(layout, f"And {rest:,} more. Fix these, then check again.")
 
 
 def _draw_finding(box: UILayout, index: int, finding: Finding) -> None:
     layouts.paragraph(box, finding.message, "ERROR" if finding.objects else "INFO")
     if finding.objects:
-        layouts.hint(box, listed(finding.objects, 2))
+        layouts.paragraph(box, listed(finding.objects, 2))
         row = box.row()
         button(row, "dicey.check_select", index=index)
         if finding.fixable:

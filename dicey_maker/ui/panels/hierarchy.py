@@ -110,7 +110,7 @@ class DICEY_PT_hierarchy(InSidebar, Panel):
         if count := len(tree.rows(context)):
             draw_list(layout, "DICEY_UL_tree", "tree_rows", count, 12)
         else:
-            layouts.hint(
+            layouts.paragraph(
                 layout,
                 "No name has those words." if session.name_filter else "Add something from the Build panel.",
             )

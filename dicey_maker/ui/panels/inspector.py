@@ -23,7 +23,7 @@ class DICEY_PT_inspector(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, view = self.layout, overview.of(context)
         if not (obj := view.primary):
-            layouts.hint(layout, "Select an object to see its settings.")
+            layouts.paragraph(layout, "Select an object to see its settings.")
             button(layout, "dicey.paste")
             return
         layout.prop(obj, "name", text="", icon="OBJECT_DATA")
@@ -55,7 +55,7 @@ def _draw_own_settings(layout: UILayout, obj: Object) -> None:
     elif zones.is_zone(obj):
         if stored.ZONE_NAME in obj:
             form.prop(obj, f'["{stored.ZONE_NAME}"]', text="Shown As")
-        layouts.hint(layout, "Edit its points in Edit Mode. A point's radius (Alt+S) is its scale.")
+        layouts.paragraph(layout, "Edit its points in Edit Mode. A point's radius (Alt+S) is its scale.")
     elif shader := paint.shader_of(obj.active_material):
         for name in paint.INPUTS:
             row = form.row()

@@ -25,10 +25,10 @@ class DICEY_PT_tags(InSidebar, Panel):
                 layout, "This file is from a later Dicey Maker. Update the add-on.", "ERROR", alert=True
             )
         if not view.primary:
-            layouts.hint(layout, "Select objects to tag them.")
+            layouts.paragraph(layout, "Select objects to tag them.")
             return
         if context.mode != "OBJECT":
-            layouts.hint(layout, "Switch to Object Mode to edit tags.")
+            layouts.paragraph(layout, "Switch to Object Mode to edit tags.")
             layout = layout.column()
             layout.enabled = False
         count = len(view.selected)
@@ -90,7 +90,7 @@ class DICEY_PT_tag_filter(InSidebar, Panel):
         wanted = tags.parse_filter(stored.tag_filter)
         author = (tag for tag in view.in_scene if not tag.startswith(tags.PLATFORM))
         if not (shown := sorted({*wanted, *islice(author, _MOST_PILLS)})):
-            layouts.hint(layout, "Tags that you add show up here, to filter and select by.")
+            layouts.paragraph(layout, "Tags that you add show up here, to filter and select by.")
             return
         for cell, tag in zip(layouts.pills(layout, shown), shown):
             button(cell, "dicey.filter_toggle", tag, translate=False, depress=tag in wanted, tag=tag)
@@ -143,7 +143,7 @@ class DICEY_PT_tag_groups(InSidebar, Panel):
         if count := len(overview.of(context).in_scene):
             draw_list(self.layout, "DICEY_UL_tag_groups", "tag_rows", count, 8)
         else:
-            layouts.hint(self.layout, "Add an object, then tag it.")
+            layouts.paragraph(self.layout, "Add an object, then tag it.")
 
 
 CLASSES = (DICEY_PT_tags, DICEY_PT_tag_filter, DICEY_UL_tag_groups, DICEY_PT_tag_groups)

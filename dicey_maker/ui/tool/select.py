@@ -50,7 +50,7 @@ class DICEY_OT_select(Gesturing, Operator):
             (x0, y0), (x1, y1), colour = self.start, self.end, preferences.current().primary_colour[:]
             corners = np.array([(x0, y0, 0), (x1, y0, 0), (x1, y1, 0), (x0, y1, 0)], float)
             gesture.in_pixels = [
-                Stroke(corners[[0, 1, 2, 0, 2, 3]], faded(colour, 0.1), 0),
+                Stroke(corners[[0, 1, 2, 0, 2, 3]], faded(colour, 0.04), 0),
                 Stroke(wires.loop(corners), colour, 1),
             ]
             gesture.region = context.region

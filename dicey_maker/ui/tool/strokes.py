@@ -81,4 +81,4 @@ def of_marks(objects: Sequence[Object], zone_colour: Colour) -> Iterator[Stroke]
 
 def of_outline(points: Floats, colour: Colour) -> list[Stroke]:
     corners = [corner for triangle in tessellate_polygon([points.tolist()]) for corner in triangle]
-    return [Stroke(points[corners], faded(colour, 0.2), 0), Stroke(wires.loop(points), colour, 2)]
+    return [Stroke(points[corners], faded(colour, 0.06), 0), Stroke(wires.loop(points), colour, 2)]

@@ -10,6 +10,7 @@ from ..layouts import button
 from ..panels.export import STATUS_ICONS
 from . import bookmarks, keys, viewports
 
+_STOCK_TOOL = "builtin.select_box"
 _KEY_HINTS = (
     ("dicey.tool_mode", "Mode"),
     ("dicey.toggle_snap", "Snap"),
@@ -64,7 +65,7 @@ def _draw_key_hints(header: Header, context: Context) -> None:
     if not keymap or not viewports.tool_is_active(context) or context.window.modal_operators:
         return
     bound: dict[str, list[str]] = {}
-    for item in keymap.keymap_items:
+    for item in sorted(keymap.keymap_items, key=lambda item: abs(item.id)):
         if item.active and not (item.shift or item.alt or item.oskey):
             bound.setdefault(item.idname, []).append(item.to_string(compact=True))
     hints = []
@@ -76,10 +77,18 @@ def _draw_key_hints(header: Header, context: Context) -> None:
 
 def _leave_tool() -> None:
     """A workspace would otherwise keep the name and the gizmo of a tool that is gone."""
-    for workspace in getattr(bpy.data, "workspaces", ()):
+    # While a failed registration is being undone, Blender gives no access to the file.
+    if not hasattr(bpy.data, "workspaces"):
+        return
+    for window in bpy.context.window_manager.windows:
+        for area in [area for area in window.screen.areas if area.type == "VIEW_3D"]:
+            with bpy.context.temp_override(window=window, area=area):
+                if viewports.tool_is_active(bpy.context):
+                    bpy.ops.wm.tool_set_by_id(name=_STOCK_TOOL)
+    for workspace in bpy.data.workspaces:
         tool = workspace.tools.from_space_view3d_mode("OBJECT", create=False)
         if tool and tool.idname == keys.TOOL:
-            tool.setup(idname="builtin.select_box", keymap="3D View Tool: Select Box")
+            tool.idname = _STOCK_TOOL
 
 
 def register(undo: ExitStack) -> None:

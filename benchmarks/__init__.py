@@ -1,0 +1,1 @@
+"""Times the add-on beside Blender's own exporter and operators."""

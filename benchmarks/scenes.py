@@ -1,0 +1,106 @@
+"""Scenes made of the KayKit dungeon's models, each imported as an artist would."""
+
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Material, Mesh, Object
+from PIL import Image
+
+from tests.support import corpus, make
+
+
+def kit(count: int) -> list[Mesh]:
+    """Start a new file with this many of the kit's meshes in it, sharing the kit's one material."""
+    if not (models := corpus.files("kaykit-dungeon", "*.glb")):
+        sys.exit(corpus.ABSENT)
+    make.new_file()
+    for index in np.linspace(0, len(models) - 1, min(count, len(models))).astype(int):
+        bpy.ops.import_scene.gltf(filepath=str(models[index]))
+    bpy.data.batch_remove(bpy.data.objects)
+    for mesh in bpy.data.meshes:
+        mesh.materials[0] = bpy.data.materials[0]
+    bpy.data.batch_remove([*bpy.data.materials[1:], *bpy.data.images[1:]])
+    return bpy.data.meshes[:count]
+
+
+def lay_out(meshes: list[Mesh], count: int) -> list[Object]:
+    """Tagged objects on a grid, each turned its own way."""
+    random, side, level = np.random.default_rng(1), math.ceil(math.sqrt(count)), make.folder("Level")
+    return [
+        make.thing(
+            f"Piece {number:06}",
+            meshes[number % len(meshes)],
+            (number % side * 4, number // side * 4, 0),
+            level,
+            rotation_euler=(0, 0, random.uniform(0, math.tau)),
+            dt_tags=f"prop, room-{number // 100 % 50}",
+        )
+        for number in range(count)
+    ]
+
+
+def level(count: int) -> list[Object]:
+    return lay_out(kit(60), count)
+
+
+def different_meshes() -> None:
+    originals, random = kit(203), np.random.default_rng(2)
+    meshes = [originals[number % len(originals)].copy() for number in range(1000)]
+    for mesh in meshes:
+        mesh.transform(np.diag([*random.uniform(0.8, 1.2, 3), 1]).tolist())
+    lay_out(meshes, 1000)
+
+
+def grid(side: int, material: Material | None = None, smooth: bool = True) -> Object:
+    """Rolling ground of 2 × side² triangles."""
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=400)
+    ground = bpy.context.object
+    points = np.empty((len(ground.data.vertices), 3), np.float32)
+    ground.data.vertices.foreach_get("co", points.ravel())
+    points[:, 2] = np.sin(points[:, 0] / 7) * np.cos(points[:, 1] / 5) * 3
+    ground.data.vertices.foreach_set("co", points.ravel())
+    ground.data.materials.append(material)
+    (ground.data.shade_smooth if smooth else ground.data.shade_flat)()
+    ground.data.update()
+    return ground
+
+
+def million_triangles() -> None:
+    """Terrain under a hundred kit pieces."""
+    level(100)
+    grid(708, bpy.data.materials[0])
+
+
+def with_worker() -> None:
+    level(10_000)
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=100, ring_count=50)
+    mesh = bpy.context.object.data
+    bpy.data.objects.remove(bpy.context.object)
+    make.character(mesh=mesh)
+    make.feed(
+        make.shader(noisy := make.material("Noisy")).inputs["Base Color"], "ShaderNodeTexNoise", "Color"
+    )
+    make.cube("Crystal", material=noisy)
+
+
+def with_4k_textures(objects: list[Object], count: int = 2) -> None:
+    """Give some objects noisy 4096 × 4096 textures of about 25 MB each."""
+
+    for number, each in enumerate(objects[:count]):
+        noise = np.random.default_rng(number).integers(16, size=(4096, 4096, 3), dtype=np.uint8) * 16
+        Image.fromarray(noise).save(path := f"noise-{number}.png", compress_level=1)
+        each.material_slots[0].link = "OBJECT"
+        each.material_slots[0].material = make.textured(Path(path).absolute())
+
+
+DESIGN: dict[str, Callable[[], object]] = {
+    "10,000 objects, 60 meshes": lambda: level(10_000),
+    "1,000 meshes, no two equal": different_meshes,
+    "1 million triangles": million_triangles,
+    "100 objects": lambda: level(100),
+    "10,000 objects, a rig and a procedural material": with_worker,
+}

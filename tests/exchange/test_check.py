@@ -1,0 +1,69 @@
+import math
+
+import bpy
+
+from dicey_maker import api
+from tests.support import make
+from tests.support.make import obj
+from tests.support.state import act
+
+
+def found():
+    return {(finding.code, *finding.objects) for finding in api.check().findings}
+
+
+def test_a_clean_scene_has_only_totals(tmp_path):
+    kit = make.folder("Kit", in_scene=False)
+    for name in "AB":
+        make.cube(name, material=make.textured(make.png(tmp_path / f"{name}.png", size=30)), into=kit)
+    make.instance("First", kit), make.instance("Second", kit)
+    report = api.check()
+    assert (report.findings, report.triangles, report.materials, report.texture_bytes) == ((), 48, 1, 4800)
+
+
+def test_every_kind_of_problem(tmp_path):
+    bpy.context.scene.dicey.project_dir = str(tmp_path)
+    (
+        make.cube("Typo", dt_tags="Red Team"),
+        make.cube("Forged", dt_tags="dt:object"),
+        make.cube("Orphan", dt_prefab="gone"),
+    )
+    mesh = make.cube("Unwrapped", material=make.textured(make.png(tmp_path / "a.png"))).data
+    mesh.uv_layers.remove(mesh.uv_layers[0])
+    (tmp_path / "a.png").unlink()
+    (
+        make.cube("Flat", scale=(1, 0, 1)),
+        make.cube("Mirrored", scale=(-1, 1, 1)),
+        make.cube("a.1"),
+        make.cube("a1"),
+    )
+    make.cube("Sheared", parent=make.thing("Stretched", scale=(2, 1, 1)), rotation_euler=(0, 0, 1))
+    make.cube("Smooth").modifiers.new("Subdivision", "SUBSURF")
+    api.add_zone(api.add("STAGE"), [(0, 0), (1.5, 0), (0, 1)])
+    make.light("Panel", "AREA")
+    expected = {
+        ("misspelled-tag", "Typo"),
+        ("invalid-tag", "Forged"),
+        ("missing-prefab", "Orphan"),
+        ("missing-texture", "Unwrapped"),
+        ("no-uvs", "Unwrapped"),
+        ("zero-scale", "Flat"),
+        ("negative-scale", "Mirrored"),
+        ("name-collision", "a.1", "a1"),
+        ("shear", "Sheared"),
+        ("render-differs", "Smooth"),
+        ("bad-zone", "Zone"),
+    }
+    assert found() == expected | {("not-exported",)}
+    obj("Typo").data.vertices[0].co.x = obj("Forged").location.x = math.nan
+    assert found() == expected | {("non-finite", "Typo"), ("non-finite", "Forged")}
+
+
+def test_select_and_fix():
+    make.cube("Typo", dt_tags="ok, Red Team, dt:child"), make.cube("a.1"), make.cube("a1")
+    bpy.ops.dicey.check()
+    act("check_select", index=2)
+    assert make.selected() == ["a.1", "a1"]
+    act("check_fix", index=2)
+    act("check_fix", index=0)
+    assert (obj("Typo")["dt_tags"], found()) == ("ok, red-team, dt:child", {("invalid-tag", "Typo")})

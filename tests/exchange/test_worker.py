@@ -1,0 +1,154 @@
+"""What goes through the background Blender."""
+
+import bpy
+import numpy as np
+import pytest
+
+from dicey_maker.exchange.worker.process import Worker
+from tests.support import compare, make
+from tests.support.make import obj
+
+
+def assert_plays_as_in_blender(gltf):
+    for frame in (1, 5, 10):
+        bpy.context.scene.frame_set(frame)
+        everything = {"channels": [], "samplers": []}
+        for clip in gltf["animations"]:
+            everything["channels"] += [
+                c | {"sampler": c["sampler"] + len(everything["samplers"])} for c in clip["channels"]
+            ]
+            everything["samplers"] += clip["samplers"]
+        compare.assert_same_triangles(
+            gltf.triangles(gltf.posed(everything, frame / 24)), compare.viewport_triangles()
+        )
+
+
+def test_a_rig_with_a_sword_and_tags(export):
+    rig, body = make.character()
+    rig.location, body["dt_tags"], rig.pose.bones["Upper"]["hit_zone"] = (3, 0, 0), "hero", "head"
+    make.cube(
+        "Gem",
+        (0, 0, 1),
+        parent=make.cube("Sword", (1, 0, 0), parent=rig, parent_type="BONE", parent_bone="Upper"),
+    )
+    gltf = export()
+    compare.assert_shows_viewport(gltf)
+    assert_plays_as_in_blender(gltf)
+    assert (gltf.node("Hero")["extras"], gltf.node("Upper")["extras"]) == (
+        {"dt_tags": ["hero"]},
+        {"hit_zone": "head"},
+    )
+
+
+def test_each_instance_of_a_linked_character_has_its_own_skeleton(tmp_path, export):
+    make.character(into=(hero := make.folder("Hero")))
+    make.keyed(make.cube("Lantern", into=hero))
+    hero.instance_offset = (0, 1, 0)
+    (hero,) = make.linked(tmp_path, "collections", "Hero")
+    make.instance("A", hero), make.instance("B", hero, (4, 0, 0), rotation_euler=(0, 0, 1))
+    gltf = export()
+    assert_plays_as_in_blender(gltf)
+    assert (len(gltf["skins"]), len(gltf["meshes"])) == (2, 2)
+
+
+def test_animation_under_stretched_and_aimed_parents(export):
+    parent = make.thing("Stretched", scale=(3, 1, 1))
+    child = make.keyed(make.cube("Turned", parent=parent, rotation_euler=(0, 0, 0.7)), (1, 1, 0))
+    child.matrix_parent_inverse = [(0.5, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)]
+    make.keyed(make.cube("Moth", (1, 0, 0), parent=make.keyed(make.light())))
+    assert_plays_as_in_blender(export())
+
+
+def test_shape_keys(export):
+    cube = make.cube()
+    cube.shape_key_add()
+    key = cube.shape_key_add(name="Bulge")
+    key.data[0].co.x = -2
+    for frame, value in ((1, 0.25), (10, 1)):
+        key.value = value
+        key.keyframe_insert("value", frame=frame)
+    gltf = export()
+    assert_plays_as_in_blender(gltf)
+    assert gltf["meshes"][0]["extras"]["targetNames"] == ["Bulge"]
+
+
+@pytest.mark.parametrize("hide", ["object", "collection"])
+def test_disabled_objects_are_evaluated_after_reopening(hide, tmp_path, export):
+    room = make.folder("Room")
+    make.cube("Rock", (1, 2, 3), make.material(), into=room).modifiers.new("Smooth", "SUBSURF")
+    make.cube("Follower", into=room).constraints.new("COPY_LOCATION").target = obj("Rock")
+    make.scatter(make.cube("Cones", into=room))
+    visible = export().data
+    for block in room.objects if hide == "object" else [room]:
+        block.hide_viewport = True
+    make.reopen(tmp_path / "level.blend")
+    assert export().data == visible
+
+
+def test_geometry_nodes_instances_that_are_eye_hidden_or_inside_an_instance(export):
+    make.scatter(make.cube("Trees", (0, 4, 0)), make.cube("Tree", dt_tags="tree"))
+    make.scatter(make.cube("Cones", into=(kit := make.folder("Kit", in_scene=False))))
+    make.instance("Instance", kit, (5, 0, 0))
+    visible = export()
+    compare.assert_shows_viewport(visible)
+    obj("Trees").hide_set(True)
+    assert export().data == visible.data
+
+
+@pytest.mark.parametrize("source", ["file", "packed", "generated"])
+def test_unsaved_paint_arrives(source, tmp_path, export):
+    coated = make.textured(make.png(tmp_path / "a.png"), Coat_Weight=1)
+    texture = coated.node_tree.nodes["Image Texture"]
+    if source == "generated":
+        texture.image = bpy.data.images.new("Canvas", 4, 4)
+    elif source == "packed":
+        texture.image.pack()
+    make.cube(material=coated)
+    for colour in ((0, 1, 0, 1), (0, 0, 1, 1)):
+        texture.image.pixels = colour * 16
+        gltf = export()
+        assert (gltf.pixels(0) == np.array(colour) * 255).all()
+    assert (texture.image.is_dirty, "KHR_materials_clearcoat" in gltf["extensionsUsed"]) == (True, True)
+
+
+def test_a_worker_material_reads_the_right_uv_set_and_colours(tmp_path, export, bundled):
+    coated = make.textured(make.png(tmp_path / "a.png"), Coat_Weight=1)
+    make.feed(
+        make.shader(glass := make.material("Glass", Transmission_Weight=1)).inputs[0],
+        "ShaderNodeVertexColor",
+        layer_name="B",
+    )
+    make.cube("First", material=coated)
+    make.cube("Second", (2, 0, 0), coated).data.uv_layers.new(name="Other").active_render = True
+    colours = make.cube("Third", (4, 0, 0), glass).data.color_attributes
+    colours.new("A", "FLOAT_COLOR", "POINT")
+    colours.new("B", "FLOAT_COLOR", "POINT").data[0].color = (1, 0, 0, 1)
+    compare.assert_same_look(export(), bundled())
+
+
+def test_procedural_and_missing_textures_are_named(tmp_path, export):
+    make.feed(
+        make.shader(noisy := make.material("Noisy")).inputs["Base Color"], "ShaderNodeTexNoise", "Color"
+    )
+    make.cube("A", material=noisy), make.cube("B", material=make.textured(make.png(tmp_path / "gone.png")))
+    (tmp_path / "gone.png").unlink()
+    for gltf in (export(), export()):
+        assert '"Noisy": glTF cannot hold its Noise Texture node' in gltf.notes
+        assert '"gone.png" is missing' in gltf.notes
+
+
+def test_moving_the_rest_of_the_level_does_not_start_the_worker(export, monkeypatch):
+    make.character(), make.cube("Crate", material=make.material(Coat_Weight=1))
+    make.cube("Hidden", hide_viewport=True).modifiers.new("Smooth", "SUBSURF")
+    export()
+    monkeypatch.setattr(Worker, "call", lambda *_: pytest.fail("the worker ran again"))
+    obj("Crate").location.x = 2
+    make.select("Hero", "Crate")
+    assert export().node("Crate")["translation"] == [2, 0, 0]
+
+
+def test_scripts_in_the_file_do_not_run_in_the_worker(tmp_path, export):
+    driver = make.keyed(make.cube()).driver_add("scale", 0).driver
+    driver.expression = f"open({str(tmp_path / 'ran')!r}, 'w') and 1"
+    assert "scripts do not run" in export().notes
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,150 @@
+import math
+
+import bpy
+import numpy as np
+import pytest
+
+from dicey_maker import api
+from tests.support import make
+from tests.support.make import obj, place
+from tests.support.state import act, refused
+
+
+@pytest.fixture
+def tokens():
+    make.cube("A", (-1, 0, 1)), make.cube("B", (1, 0, 3)), make.lock(make.cube("Locked", (9, 9, 9)))
+    make.select("A", "B", "Locked")
+
+
+@pytest.mark.usefixtures("tokens")
+@pytest.mark.parametrize(("mode", "x", "size"), [("SIZE", 1, 2), ("SPACING", 2, 1), ("BOTH", 2, 2)])
+def test_scale_counts_only_movable_objects_and_keeps_heights(mode, x, size):
+    act("group_scale", factor=2, mode=mode)
+    assert [place(name) for name in ("A", "B", "Locked")] == [(-x, 0, 1), (x, 0, 3), (9, 9, 9)]
+    assert (obj("A").scale[:], obj("Locked").scale[:]) == ((size,) * 3, (1, 1, 1))
+
+
+@pytest.mark.usefixtures("tokens")
+@pytest.mark.parametrize("factor", [0, -1, math.inf, math.nan])
+def test_a_bad_factor_is_refused(factor):
+    refused("group_scale", "finite number above 0", factor=factor)
+
+
+@pytest.mark.usefixtures("tokens")
+def test_a_result_that_blender_cannot_hold_is_refused():
+    obj("B").scale = (1e30,) * 3
+    refused("group_scale", '"B" past the numbers', factor=1e30, mode="SIZE")
+    refused("group_rotate", "not a finite number", angle=math.inf)
+
+
+@pytest.mark.usefixtures("tokens")
+def test_rotate_about_the_centre_the_primary_or_in_place():
+    act("group_rotate", angle=math.pi / 2)
+    assert (place("A"), place("B")) == ((0, -1, 1), (0, 1, 3))
+    act("group_rotate", angle=math.pi, in_place=True)
+    assert (place("B"), round(math.degrees(obj("B").rotation_euler.z)) % 360) == ((0, 1, 3), 270)
+    bpy.context.window_manager.dicey.pivot = "PRIMARY"
+    act("group_rotate", angle=math.pi, axis="X", in_place=False)
+    assert (place("A"), place("B")) == ((0, -1, 1), (0, -3, -1))
+
+
+def test_a_locked_child_rides_and_the_children_of_a_locked_parent_hold_still():
+    make.lock(make.cube("Rider", (1, 0, 0), parent=make.cube("Cart")))
+    make.cube("Piece", parent=make.lock(make.cube("Board", (0, 5, 0))))
+    api.group_move(bpy.context.scene.objects, (1, 0, 0))
+    assert [place(name) for name in ("Cart", "Rider", "Piece")] == [(1, 0, 0), (2, 0, 0), (0, 5, 0)]
+    make.select("Board", "Piece")
+    refused("group_scale", 'Locked objects hold still: "Board"')
+
+
+def test_a_single_locked_channel_keeps_its_value():
+    make.cube("A", (-1, -1, 0), lock_location=(True, False, False), lock_scale=(False, False, True))
+    make.cube("B", (1, 1, 0), lock_rotation=(False, False, True))
+    make.select("A", "B")
+    act("group_scale", factor=2)
+    assert (place("A"), obj("A").scale[:]) == ((-1, -2, 0), (2, 2, 1))
+    act("group_rotate", angle=1)
+    assert (obj("A").rotation_euler.z, obj("B").rotation_euler.z) == (pytest.approx(1), 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reached"),
+    [
+        ({"scope": "SELECTION"}, ["Top"]),
+        ({"scope": "CHILDREN"}, ["Child"]),
+        ({"scope": "DESCENDANTS"}, ["Child", "Grandchild"]),
+        ({"scope": "TAGGED"}, ["Grandchild", "Inner"]),
+        ({"scope": "CHILDREN", "folder": "Room"}, ["Outer"]),
+        ({"scope": "DESCENDANTS", "folder": "Room"}, ["Inner", "Outer"]),
+    ],
+)
+def test_lock_and_hide_reach_the_whole_scope(arguments, reached):
+    make.cube("Grandchild", parent=make.cube("Child", parent=make.cube("Top")), dt_tags="x")
+    (
+        make.cube("Outer", into=(room := make.folder("Room"))),
+        make.cube("Inner", into=make.folder("Nook", room), dt_tags="x"),
+    )
+    make.select("Top")
+    bpy.context.scene.dicey.tag_filter = "x"
+    act("group_lock", locked=True, **arguments)
+    assert sorted(each.name for each in bpy.data.objects if all(each.lock_rotation)) == reached
+    act("group_lock", locked=False, **arguments)
+    act("group_hide", hidden=True, **arguments)
+    assert sorted(each.name for each in bpy.data.objects if each.hide_get()) == reached
+    act("group_hide", hidden=False, **arguments)
+    assert (any(each.hide_get() for each in bpy.data.objects), make.selected()) == (False, ["Top"])
+
+
+@pytest.mark.parametrize(
+    ("scope", "cause"),
+    [("SELECTION", "Nothing is selected"), ("CHILDREN", "nor a folder"), ("TAGGED", "filter is empty")],
+)
+def test_an_empty_scope_is_refused(scope, cause):
+    make.cube()
+    refused("group_scale", cause, scope=scope)
+
+
+def test_align_distribute_and_arrange_go_by_the_geometry():
+    make.cube("A", (0, 0, 0)), make.cube("B", (2, 3, 1), scale=(3, 3, 1)), make.cube("C", (10, 5, 0))
+    make.select("A", "B", "C")
+    act("group_align", axis="Y", edge="MIN")
+    assert [place(name)[1] for name in "ABC"] == [0, 1, 0]
+    act("group_align", axis="Y", edge="MAX")
+    assert [place(name)[1] for name in "ABC"] == [2, 1, 2]
+    act("group_distribute", axis="X")
+    assert [place(name)[0] for name in "ABC"] == [0, 5, 10]
+    act("group_arrange", pattern="ROW", gap=1)
+    assert [place(name)[::2] for name in "ABC"] == [(1, 0), (5, 1), (9, 0)]
+    make.select("A", "B")
+    refused("group_distribute", "at least three")
+
+
+def test_snap_to_floor_is_one_shift_by_the_lowest_evaluated_vertex():
+    holder, loose = make.thing("Holder", at=(0, 0, 1)), make.thing("Loose", at=(0, 0, 9))
+    child = make.cube("Child", (0, 0, 4), parent=holder, rotation_euler=(math.pi / 4, 0, 0))
+    child.modifiers.new("Row", "ARRAY").relative_offset_displace = (0, -1, 0)
+    make.select(holder.name, loose.name)
+    act("snap_to_floor")
+    drop = 5 - 2 * math.sqrt(0.5)
+    assert np.allclose([place("Holder")[2], place("Loose")[2]], [1 - drop, 9 - drop], atol=1e-3)
+    make.select("Loose")
+    act("snap_to_floor")
+    assert place("Loose") == (0, 0, 0)
+
+
+def test_snap_to_floor_sees_instances():
+    make.cube(at=(0, 0, -3), into=(kit := make.folder("Kit", in_scene=False)))
+    for each in (
+        make.instance("Instance", kit),
+        make.scatter(make.cube("Scattered", (0, 0, 7)), obj("Cube")),
+    ):
+        api.snap_to_floor([each])
+    assert (place("Instance")[2], place("Scattered")[2]) == (3.5, 0.5)
+
+
+def test_a_disabled_object_moves_from_where_it_really_is():
+    parent = make.thing("Parent", hide_viewport=True)
+    child, other = make.cube("Child", parent=parent, hide_viewport=True), make.cube("Other")
+    parent.location.x = 4
+    api.group_scale([child, other], 2, "SPACING")
+    assert (child.location.x, other.location.x) == (2, -2)

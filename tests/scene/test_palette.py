@@ -1,0 +1,75 @@
+import bpy
+import numpy as np
+import pytest
+
+from dicey_maker import api
+from dicey_maker.scene import palette
+from tests.support import compare, make
+from tests.support.make import obj
+from tests.support.state import act, refused
+
+
+@pytest.mark.parametrize("thing", palette.THINGS)
+def test_everything_in_the_palette_rests_on_the_floor_and_exports_without_loss(thing, export):
+    act("add", thing=thing)
+    gltf = export()
+    assert (len(make.selected()), gltf.notes) == (1, "")
+    compare.assert_shows_viewport(gltf)
+    assert gltf.triangles()[..., 2].min(initial=1 if gltf["meshes"] else 0) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_stage_takes_the_proportions_of_its_image(tmp_path, export):
+    (broken := tmp_path / "broken.png").write_text("no")
+    refused("add_stage_image", "broken.png", filepath=str(broken))
+    act("add_stage_image", filepath=str(make.png(tmp_path / "a.png")))
+    gltf = export()
+    assert (gltf.node("Stage")["extras"], len(gltf["images"])) == (
+        {"dt_stage": {"width": 10, "height": 10}},
+        1,
+    )
+    ((_, _, corners),) = gltf.corners()
+    assert np.allclose(corners["TEXCOORD_0"], corners["POSITION"][..., :2] * (0.1, -0.1) + (0.5, 1))
+    assert np.allclose(corners["NORMAL"], (0, 0, 1))
+
+
+def test_each_entity_gets_its_own_behaviour(export):
+    make.cube("A"), make.cube("B")
+    make.select("A", "B")
+    act("behavior_add", type="pulse")
+    act(
+        "behavior_add",
+        type="spin",
+        parameters=[
+            {
+                "name": "about",
+                "type": "VECTOR",
+                "vector": (0, 1, 0.1),
+                "number": 0,
+                "switch": False,
+                "text": "",
+            }
+        ],
+    )
+    api.behavior_add([obj("B")], "pulse", min=0.5)
+    assert export().node("A")["extras"]["dt_behaviors"] == [
+        {"type": "pulse", "min": 0.8, "max": 1.2, "minDuration": 2, "maxDuration": 5},
+        {"type": "spin", "about": [0, 0.1, -1]},
+    ]
+    act("behavior_remove", type="spin")
+    assert [behaviour["min"] for behaviour in api.behaviors(obj("B"))] == [0.5]
+    refused("behavior_add", "needs a name", type=" ")
+    with pytest.raises(api.Refusal, match="must be a finite vector"):
+        api.behavior_add([obj("A")], "rotator", speed=2)
+
+
+def test_apply_to_selection_leaves_unselected_objects_as_they_are():
+    grey = make.material("Grey")
+    make.cube("Lead", material=make.material("Red", Base_Color=(1, 0, 0, 1), Alpha=0.5)), make.cube("Bare")
+    make.thing("Twin", make.cube("Other", material=grey).data)
+    make.select("Lead", "Bare", "Twin")
+    act("material_apply")
+    alphas = {
+        each.name: make.shader(each.active_material).inputs["Alpha"].default_value
+        for each in bpy.data.objects
+    }
+    assert alphas == {"Lead": 0.5, "Bare": 0.5, "Twin": 0.5, "Other": 1}

@@ -1,0 +1,94 @@
+import bpy
+
+from dicey_maker import api
+from tests.support import compare, make
+from tests.support.make import obj, place
+from tests.support.state import act, refused, snapshot
+
+
+def family():
+    top = make.thing("Top", at=(1, 0, 0))
+    holder = make.cube("Holder", (0, 2, 0), parent=top, into=make.folder("Room"), rotation_euler=(0, 0, 1))
+    make.cube("Leaf", (0, 0, 3), parent=make.cube("Middle", parent=holder))
+
+
+def test_children_move_up_to_the_nearest_survivor_without_jumping():
+    family()
+    make.select("Holder", "Middle")
+    act("delete")
+    assert (obj("Leaf").parent.name, place("Leaf"), "Holder" in bpy.data.objects) == ("Top", (1, 2, 3), False)
+
+
+def test_with_children_deletes_the_branch_and_another_member_becomes_primary():
+    family()
+    make.select("Holder")
+    act("delete", with_children=True)
+    assert bpy.context.scene.objects.keys() == ["Top"]
+    make.cube("A"), make.cube("B")
+    make.select("A", "B")
+    api.delete([obj("A")])
+    assert bpy.context.view_layer.objects.active.name == "B"
+
+
+def test_the_trash_survives_purging_and_reopening(tmp_path):
+    family()
+    make.select("Holder")
+    before = snapshot()
+    act("delete")
+    bpy.ops.outliner.orphans_purge(do_recursive=True)
+    make.reopen(tmp_path / "level.blend")
+    act("trash_restore")
+    assert snapshot() == before
+    refused("trash_restore", "trash is empty")
+
+
+def test_a_trashed_cutter_stops_cutting_and_a_trashed_camera_stops_looking():
+    make.cube("Wall").modifiers.new("Cut", "BOOLEAN").object = make.cube("Cutter", (0.5, 0.5, 0.5))
+    bpy.context.scene.camera = make.thing("Eye", bpy.data.cameras.new("Eye"))
+    cut = len(compare.viewport_triangles())
+    make.select("Cutter", "Eye")
+    act("delete")
+    assert (len(compare.viewport_triangles()), bpy.context.scene.camera) == (12, None)
+    act("trash_restore")
+    assert (len(compare.viewport_triangles()), bpy.context.scene.camera.name) == (cut, "Eye")
+
+
+def test_restoring_takes_no_name_and_no_reference_from_later_work():
+    make.cube("Wall").modifiers.new("Cut", "BOOLEAN").object = make.cube("Cutter")
+    api.delete([obj("Cutter")])
+    obj("Wall").modifiers[0].object = newer = make.cube("Cutter")
+    api.trash_restore()
+    assert (newer.name, obj("Wall").modifiers[0].object, make.selected()) == ("Cutter", newer, ["Cutter.001"])
+
+
+def test_restoring_when_the_parent_and_the_collection_are_gone():
+    family()
+    api.delete([obj("Holder")], with_children=True)
+    api.delete([obj("Top")])
+    bpy.data.collections.remove(bpy.data.collections["Room"])
+    act("trash_restore", batch=0)
+    assert (obj("Holder").parent, place("Leaf"), obj("Holder").users_collection) == (
+        None,
+        (1, 2, 3),
+        (bpy.context.scene.collection,),
+    )
+    assert [entry.name for entry in bpy.context.scene.dicey_trash] == ["Top"]
+
+
+def test_restoring_makes_no_cycle():
+    family()
+    api.delete([obj("Holder")])
+    api.detach([obj("Middle")])
+    api.parent_to_primary([obj("Top")], obj("Leaf"))
+    api.trash_restore()
+    assert (obj("Top").parent.name, obj("Holder").parent.name, place("Holder")) == ("Leaf", "Top", (1, 2, 0))
+
+
+def test_other_scenes_keep_what_they_hold():
+    family()
+    other = bpy.data.scenes.new("Other")
+    other.collection.children.link(bpy.data.collections["Room"])
+    api.delete([obj("Holder"), obj("Leaf")])
+    assert ("Holder" in bpy.context.scene.objects, other.objects.keys()) == (False, ["Holder"])
+    act("trash_empty")
+    assert sorted(bpy.data.objects.keys()) == ["Holder", "Middle", "Top"]

@@ -1,0 +1,180 @@
+"""Small scenes, made with Blender's own calls."""
+
+import bmesh
+import bpy
+import numpy as np
+from PIL import Image
+
+
+def obj(name):
+    """References die on undo, so tests go by name."""
+    return bpy.data.objects[name]
+
+
+def thing(name, data=None, at=(0, 0, 0), into=None, **settings):
+    made = bpy.data.objects.new(name, data)
+    (into or bpy.context.scene.collection).objects.link(made)
+    made.location = at
+    for key, value in settings.items():
+        if key.startswith("dt_"):
+            made[key] = value
+        else:
+            setattr(made, key, value)
+    return made
+
+
+def cube_mesh(name="Cube"):
+    mesh, editable = bpy.data.meshes.new(name), bmesh.new()
+    editable.loops.layers.uv.new("UVMap")
+    bmesh.ops.create_cube(editable, size=1, calc_uvs=True)
+    editable.to_mesh(mesh)
+    return mesh
+
+
+def cube(name="Cube", at=(0, 0, 0), material=None, **settings):
+    made = thing(name, cube_mesh(name), at, **settings)
+    if material:
+        made.data.materials.append(material)
+    return made
+
+
+def light(name="Lamp", kind="POINT", **settings):
+    return thing(name, bpy.data.lights.new(name, kind), **settings)
+
+
+def folder(name, parent=None, in_scene=True):
+    collection = bpy.data.collections.new(name)
+    if in_scene:
+        (parent or bpy.context.scene.collection).children.link(collection)
+    return collection
+
+
+def instance(name, collection, at=(0, 0, 0), **settings):
+    return thing(name, None, at, instance_type="COLLECTION", instance_collection=collection, **settings)
+
+
+def select(*names):
+    for each in bpy.context.scene.objects:
+        each.select_set(each.name in names)
+    bpy.context.view_layer.objects.active = obj(names[0]) if names else None
+
+
+def selected():
+    return sorted(each.name for each in bpy.context.view_layer.objects.selected)
+
+
+def lock(each):
+    each.lock_location = each.lock_rotation = each.lock_scale = (True,) * 3
+    return each
+
+
+def material(name="Paint", **inputs):
+    made = bpy.data.materials.new(name)
+    if bpy.app.version < (5, 0):
+        made.use_nodes = True
+    for key, value in inputs.items():
+        shader(made).inputs[key.replace("_", " ")].default_value = value
+    return made
+
+
+def shader(of):
+    return of.node_tree.nodes["Principled BSDF"]
+
+
+def feed(socket, kind, output=0, **settings):
+    """A new node that feeds the socket."""
+    tree = socket.id_data
+    node = tree.nodes.new(kind)
+    for key, value in settings.items():
+        setattr(node, key, value)
+    tree.links.new(node.outputs[output], socket)
+    return node
+
+
+def png(path, colour=(200, 30, 30), size=4):
+    Image.new("RGBA" if len(colour) == 4 else "RGB", (size, size), colour).save(path)
+    return path
+
+
+def textured(path, name="Textured", **inputs):
+    made = material(name, **inputs)
+    feed(shader(made).inputs["Base Color"], "ShaderNodeTexImage", image=bpy.data.images.load(str(path)))
+    return made
+
+
+def scatter(owner, source=None, count=3):
+    """Geometry Nodes that put a cone, an object or a collection on a line of points."""
+    group = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
+    group.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    instancer = feed(group.nodes.new("NodeGroupOutput").inputs[0], "GeometryNodeInstanceOnPoints")
+    feed(instancer.inputs["Points"], "GeometryNodeMeshLine").inputs["Count"].default_value = count
+    if source is None:
+        feed(instancer.inputs["Instance"], "GeometryNodeMeshCone")
+    elif isinstance(source, bpy.types.Collection):
+        feed(instancer.inputs["Instance"], "GeometryNodeCollectionInfo").inputs[0].default_value = source
+    else:
+        info = feed(instancer.inputs["Instance"], "GeometryNodeObjectInfo", "Geometry")
+        info.inputs[0].default_value, info.inputs["As Instance"].default_value = source, True
+    owner.modifiers.new("Scatter", "NODES").node_group = group
+    return owner
+
+
+def character(name="Hero", into=None, mesh=None):
+    """A mesh on two bones, the upper of which bends."""
+    rig = thing(f"{name} Rig", bpy.data.armatures.new(name))
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    lower, upper = rig.data.edit_bones.new("Lower"), rig.data.edit_bones.new("Upper")
+    lower.head, lower.tail, upper.tail, upper.parent = (0, 0, -0.5), (0, 0, 0), (0, 0, 0.5), lower
+    bpy.ops.object.mode_set(mode="OBJECT")
+    body = thing(name, mesh or cube_mesh(name), parent=rig)
+    for bone, is_upper in (("Lower", False), ("Upper", True)):
+        body.vertex_groups.new(name=bone).add(
+            [v.index for v in body.data.vertices if (v.co.z > 0) == is_upper], 1, "REPLACE"
+        )
+    body.modifiers.new("Skin", "ARMATURE").object = rig
+    bone = rig.pose.bones["Upper"]
+    bone.rotation_mode = "XYZ"
+    for frame, angle in ((1, 0.2), (10, 1)):
+        bone.rotation_euler.x = angle
+        bone.keyframe_insert("rotation_euler", frame=frame)
+    for each in (rig, body) if into else ():
+        bpy.context.scene.collection.objects.unlink(each)
+        into.objects.link(each)
+    bpy.context.scene.frame_set(1)
+    return rig, body
+
+
+def keyed(each, to=(0, 0, 2)):
+    each.keyframe_insert("location", frame=1)
+    each.location = to
+    each.keyframe_insert("location", frame=10)
+    bpy.context.scene.frame_set(1)
+    return each
+
+
+def world(name):
+    bpy.context.view_layer.update()
+    return np.array(obj(name).matrix_world)
+
+
+def place(name):
+    return tuple(world(name)[:3, 3].round(4) + 0.0)
+
+
+def new_file():
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def reopen(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+
+
+def linked(folder_path, kind, *names):
+    """Saves the present file as a library, and links from it into a new file."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(path := folder_path / "library.blend"))
+    new_file()
+    with bpy.data.libraries.load(str(path), link=True) as (_, wanted):
+        setattr(wanted, kind, list(names))
+    return getattr(wanted, kind)

@@ -1,0 +1,167 @@
+"""Live Export with real timers and real input, and exports that take long."""
+
+import json
+
+import bpy
+from mathutils import Vector
+
+from dicey_maker import api
+from dicey_maker.exchange import cache
+from dicey_maker.ui import live_timer
+
+
+def _live(hands):
+    cube = api.add("CUBE")
+    settings = bpy.context.scene.dicey
+    settings.project_dir, settings.live_export = str(hands.folder), True
+    yield from hands.look("top")
+    yield from hands.take_tool()
+    yield from hands.checkpoint()
+    yield from hands.until(lambda: _writes() == 1)
+    yield from hands.move((400, 300))
+    return cube
+
+
+def _writes():
+    return live_timer.current().writes
+
+
+def _file(hands):
+    return json.loads((hands.folder / "scene.gltf").read_bytes())
+
+
+def ten_quick_nudges_give_one_write(hands):
+    yield from _live(hands)
+    for _ in range(10):
+        hands.send("RIGHT_ARROW", "PRESS")
+        hands.send("RIGHT_ARROW", "RELEASE")
+        yield 0.05
+    assert (_writes(), live_timer.current().status.state) == (1, "PENDING")
+    yield from hands.until(lambda: _writes() == 2)
+    yield 1.2
+    assert (_writes(), _file(hands)["nodes"][0]["translation"]) == (2, [5, 0, 0])
+    yield from hands.undo()
+    yield from hands.until(lambda: "translation" not in _file(hands)["nodes"][0])
+
+
+def a_drag_writes_nothing_until_it_ends(hands):
+    yield from _live(hands)
+    grip = hands.pixel((0, 0, 0)) + Vector((60, 0))
+    yield from hands.drag(grip, grip + Vector((200, 0)), release=False)
+    yield 1.5
+    assert _writes() == 1
+    hands.send("LEFTMOUSE", "RELEASE")
+    yield from hands.until(lambda: _writes() == 2)
+    yield from hands.press("G")
+    yield from hands.move((300, 300))
+    yield 1.5
+    assert _writes() == 2
+    yield from hands.press("RET")
+    yield from hands.until(lambda: _writes() == 3)
+
+
+def an_edit_in_edit_mode_arrives_without_leaving_it(hands):
+    yield from _live(hands)
+    yield from hands.press("TAB")
+    with hands.override():
+        bpy.ops.mesh.select_all(action="SELECT")
+        bpy.ops.transform.translate("EXEC_DEFAULT", True, value=(0, 0, 3))
+    steps = hands.undo_steps()
+    yield from hands.until(lambda: _writes() == 2)
+    assert max(accessor["max"][1] for accessor in _file(hands)["accessors"] if "max" in accessor) == 4
+    yield 1.5
+    assert (bpy.context.mode, hands.undo_steps(), live_timer.current().status.state) == (
+        "EDIT_MESH",
+        steps,
+        "SAVED",
+    )
+
+
+def an_edit_in_the_custom_properties_panel_arrives(hands):
+    cube = yield from _live(hands)
+    cube["hit_points"] = 3
+    # Blender's own panel, moved to where these hands can find it.
+    own = bpy.types.OBJECT_PT_custom_props
+    fields = {
+        "bl_space_type": "VIEW_3D",
+        "bl_region_type": "UI",
+        "bl_category": "Dicey",
+        "bl_label": own.bl_label,
+    }
+    panel = type(
+        "TEST_PT_properties",
+        (own.__bases__[1], bpy.types.Panel),
+        fields | {"_context_path": "object", "_property_type": bpy.types.Object, "bl_options": set()},
+    )
+    bpy.utils.register_class(panel)
+    yield from hands.open_sidebar("live_export", "export")
+    field = yield from hands.find("hit_points", across=(0.55,))
+    yield 1
+    yield from hands.click(field)
+    for key, character in (("FOUR", "4"), ("TWO", "2"), ("RET", None)):
+        yield from hands.press(key, character)
+    yield from hands.until(lambda: _file(hands)["nodes"][0].get("extras") == {"hit_points": 42})
+    bpy.utils.unregister_class(panel)
+
+
+def looking_around_leaves_the_file_the_history_and_the_unsaved_flag(hands):
+    yield from _live(hands)
+    yield from hands.click(hands.pixel((3, 3, 0)))
+    yield from hands.click(hands.pixel((0.2, -0.3, 1)))
+    yield from hands.press("NUMPAD_4")
+    yield 1.2
+    assert _writes() == 1
+    yield from hands.press("UP_ARROW")
+    bpy.ops.wm.save_as_mainfile(filepath=str(hands.folder / "level.blend"))
+    assert _writes() == 2
+    yield 0.3
+    steps = hands.undo_steps()
+    (hands.folder / "scene.gltf").unlink()
+    yield from hands.until(lambda: _writes() == 3)
+    assert (bpy.data.is_dirty, hands.undo_steps()) == (False, steps)
+    bpy.ops.wm.open_mainfile(filepath=str(hands.folder / "level.blend"))
+    yield 0.3
+    bpy.data.objects["Cube"].name = "Crate"
+    yield from hands.until(lambda: _file(hands)["nodes"][0]["name"] == "Crate")
+
+
+def a_conflict_pauses_and_offers_a_way_out(hands):
+    yield from _live(hands)
+    yield from hands.open_sidebar("export", "live_export")
+    theirs = json.dumps(_file(hands) | {"extras": "theirs"})
+    (hands.folder / "scene.gltf").write_text(theirs)
+    yield from hands.until(lambda: live_timer.current().status.state == "PAUSED")
+    yield 0.3
+    hands.screenshot("paused")
+    yield from hands.push("import_scene", "scene.gltf", across=(0.7,))
+    yield 1
+    assert (len(bpy.context.scene.objects), live_timer.current().status.state) == (2, "PAUSED")
+    yield from hands.push("live_overwrite")
+    assert [path.read_text() for path in hands.folder.glob("scene.backup-*.gltf")] == [theirs]
+    assert len(_file(hands)["nodes"]) == 2
+
+
+def a_long_export_shows_progress_and_escape_cancels_it(hands):
+    api.add("CUBE").keyframe_insert("location")
+    path = hands.folder / "level.glb"
+    path.write_text("old")
+    for cancels in (True, False):
+        cache.shared.clear()
+        with hands.override():
+            bpy.ops.dicey.export("INVOKE_DEFAULT", filepath=str(path))
+        yield 1
+        browser = bpy.context.window_manager.windows[-1]
+        area = next(area for area in browser.screen.areas if area.type == "FILE_BROWSER")
+        hands.screenshot("export-dialog")
+        with bpy.context.temp_override(window=browser, area=area):
+            bpy.ops.file.execute()
+        yield from hands.until(
+            lambda: hands.window.modal_operators and len(bpy.context.window_manager.windows) == 1
+        )
+        if cancels:
+            hands.send("ESC", "PRESS")
+        else:
+            yield 0.1
+            hands.screenshot("progress")
+        yield from hands.until(lambda: not hands.window.modal_operators)
+        assert path.read_bytes()[:4] == (b"old" if cancels else b"glTF")
