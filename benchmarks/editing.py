@@ -46,7 +46,7 @@ def _fifth(then: Action = lambda: None) -> Action:
 
     def prepare() -> None:
         bpy.ops.wm.open_mainfile(filepath=str(Path("level.blend").absolute()))
-        api.select(bpy.context.scene.objects[::5])
+        api.select(bpy.context.scene.objects[:][::5])
         then()
 
     return prepare

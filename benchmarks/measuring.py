@@ -21,8 +21,8 @@ def silence_blender() -> None:
         os.dup2(nowhere.fileno(), 1)
 
 
-def heading(title: str, *columns: str) -> None:
-    print(f"\n{title} (Blender {bpy.app.version_string})\n", file=_out)
+def heading(title: str, *columns: str, version: bool = True) -> None:
+    print(f"\n{title}" + f" (Blender {bpy.app.version_string})" * version + "\n", file=_out)
     row(*columns)
     row(*["---"] * len(columns))
 

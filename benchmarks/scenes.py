@@ -8,7 +8,6 @@ from pathlib import Path
 import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
-from PIL import Image
 
 from tests.support import corpus, make
 
@@ -89,6 +88,7 @@ def with_worker() -> None:
 
 def with_4k_textures(objects: list[Object], count: int = 2) -> None:
     """Give some objects noisy 4096 × 4096 textures of about 25 MB each."""
+    from PIL import Image  # The windowed Blender, which also loads this module, has no Pillow.
 
     for number, each in enumerate(objects[:count]):
         noise = np.random.default_rng(number).integers(16, size=(4096, 4096, 3), dtype=np.uint8) * 16

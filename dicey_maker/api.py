@@ -7,8 +7,11 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-import addon_utils
 import bpy
+
+# isort: split
+# As a Python module, Blender offers its other modules only once bpy is imported.
+import addon_utils
 import numpy as np
 from bpy.types import Collection, Object
 

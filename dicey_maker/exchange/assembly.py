@@ -1,11 +1,15 @@
 """Lays what was gathered out as the nodes of one document."""
 
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+
 import numpy as np
 from bpy.types import Collection, Object
 
 from ..gltf.document import LIGHTS, Document
-from ..gltf.nodes import AIM, NodeTable, to_gltf_vector
-from ..gltf.parts import Json, Part, present, to_json
+from ..gltf.nodes import AIM, NodeTable, to_gltf_vector, transform_texts
+from ..gltf.parts import Json, Part, digest_of, present, quote, to_json
 from ..gltf.performance import Graft
 from ..rules import matrices, names
 from ..rules.matrices import Floats
@@ -19,43 +23,55 @@ from .survey import Group, Survey
 
 SMALL_WORLD_EXTRAS = {"schemaVersion": 2}
 
-_BATCH = 2500
+_BATCH = 1000
 _PLACING = Progress("Placing nodes", 0.85)
 
 
+@dataclass(frozen=True)
 class _Template:
-    """A group's rows, ready to be added wherever the group appears."""
+    """A group's rows, ready to be added wherever the group appears, and the objects that need more."""
 
-    def __init__(self, group: Group, fields: list[str], gathered: Gathered) -> None:
-        self.fields = fields
-        self.locals = gathered.spaces.locals[gathered.spaces.rows(group.objects)]
-        aimed = np.array([obj.type in optics.AIMED_TYPES for obj in group.objects] + [False])
-        self.locals[aimed[:-1]] = self.locals[aimed[:-1]] @ AIM
-        self.locals[aimed[group.parents]] = AIM.T @ self.locals[aimed[group.parents]]
-        shown = [(row, obj) for row, obj in enumerate(group.objects) if obj in group.shown]
-        self.lights = [(row, obj) for row, obj in shown if aimed[row] and obj.type == "LIGHT"]
-        self.instancers = [
-            (row, gathered.instancers[obj]) for row, obj in shown if obj in gathered.instancers
-        ]
-        self.cast = {gathered.cast[obj]: row for row, obj in enumerate(group.objects) if obj in gathered.cast}
-        self.shown_cast = {number for number, row in self.cast.items() if group.objects[row] in group.shown}
+    fields: list[str]
+    locals: Floats
+    lights: list[Object]
+    scatterers: list[Object]
+    cast: list[Object]
 
 
 class Assembly:
-    def __init__(self, survey: Survey, gathered: Gathered, run: Run) -> None:
-        self._survey, self._gathered, self._run = survey, gathered, run
-        self._document, self._table = Document(), NodeTable()
+    def __init__(self, top: Group, survey: Survey, gathered: Gathered, run: Run) -> None:
+        self._top, self._survey, self._gathered, self._run = top, survey, gathered, run
+        self._document, self._table = self._with_meshes(), NodeTable()
         self._graft = Graft(gathered.performance, self._table, self._document)
         self._templates: dict[Group, _Template] = {}
-        self._mesh_fields: dict[Surface | None, str] = {None: ""}
         self._lights: list[tuple[int, Object]] = []
 
-    def document(self, top: Group) -> Steps[Document]:
+    def _with_meshes(self) -> Document:
+        """A document that has its meshes already. They are most of its JSON, and a move changes none."""
+        gathered = self._gathered
+        shown = [
+            obj
+            for group in self._survey.reached_from(self._top)
+            for obj in filter(group.shown.__contains__, group.objects)
+        ]
+        sources = (
+            s
+            for obj in filter(gathered.instancers.__contains__, shown)
+            for s in dict.fromkeys(gathered.instancers[obj].instances)
+        )
+        surfaces = dict.fromkeys(
+            [*map(gathered.surfaces.get, shown), *(source.surface for source in sources)]
+        )
+        parts = [gathered.meshes[surface] for surface in surfaces if surface]
+        key = ("meshes", *[(part.digest, part.names) for part in parts])
+        return self._run.cache.get(key, lambda: Document.sealed(parts)).fork()
+
+    def document(self) -> Steps[Document]:
         document, table, run = self._document, self._table, self._run
-        pending = [(top, -1)]
+        pending = [(self._top, -1)]
         for count, (group, parent) in enumerate(pending):
-            pending += yield from self._place(group, parent)
-            if count % 500 == 0:
+            pending += self._place(group, parent)
+            if count % _BATCH == 0:
                 yield _PLACING
         for row, obj in self._lights:
             table.fields[row] += self._extensions(obj, self._light(obj, row))
@@ -63,8 +79,10 @@ class Assembly:
             yield _PLACING
         table.split_shear()
         transforms: list[str] = []
-        for batch in batches(len(table), _BATCH * 2):
-            transforms += table.transforms(batch)
+        for batch in batches(len(table), _BATCH):
+            # After a move, all but one of the batches are as they were.
+            stack = table.local_matrices()[batch]
+            transforms += run.cache.get(("transforms", digest_of(stack)), partial(transform_texts, stack))
             yield _PLACING
         document.nodes, roots = table.texts(transforms)
         document.scene = present(
@@ -75,27 +93,60 @@ class Assembly:
         yield _PLACING
         return document
 
-    def _place(self, group: Group, parent: int) -> Steps[list[tuple[Group, int]]]:
+    def _place(self, group: Group, parent: int) -> list[tuple[Group, int]]:
         """Add the group's nodes below a row. Gives the groups that its instancers bring, with their parents."""
         if group not in self._templates:
-            fields = []
-            for batch in batches(len(group.objects), _BATCH):
-                fields += [self._fields(obj, obj in group.shown) for obj in group.objects[batch]]
-                yield _PLACING
-            self._templates[group] = _Template(group, fields, self._gathered)
+            self._templates[group] = self._template(group)
         template, table, start = self._templates[group], self._table, len(self._table)
         table.extend(
             template.fields, [parent if p < 0 else start + p for p in group.parents], template.locals
         )
-        self._lights += [(start + row, obj) for row, obj in template.lights]
-        for row, result in template.instancers:
-            self._scatter(result, start + row)
+        self._lights += [(start + group.row[obj], obj) for obj in template.lights]
+        for obj in template.scatterers:
+            self._scatter(self._gathered.instancers[obj], start + group.row[obj])
         if template.cast:
-            self._attach_cast(group, template, start)
+            self._attach_cast({obj: start + group.row[obj] for obj in template.cast}, group)
         return [
             (self._survey.instanced[collection], self._offset(collection, start + row))
             for row, collection in group.instancers
         ]
+
+    def _template(self, group: Group) -> _Template:
+        gathered, objects = self._gathered, group.objects
+        shown = list(filter(group.shown.__contains__, objects))
+        surfaces = dict(zip(shown, map(gathered.surfaces.get, shown)))
+        aimed = [obj for obj in objects if not surfaces.get(obj) and obj.type in optics.AIMED_TYPES]
+        # Most nodes have a mesh and extras and no more, and are joined in bulk. The rest go one by one.
+        contents = dict(zip(shown, map(gathered.annotations.extras.__getitem__, shown)))
+        for obj in filter(
+            contents.__contains__, [*aimed, *filter(gathered.annotations.extensions.__contains__, shown)]
+        ):
+            contents[obj] = self._content(obj)
+        meshes = {surface: self._mesh(surface) for surface in dict.fromkeys([None, *surfaces.values()])}
+        columns = (
+            map(quote, map(attrgetter("name"), objects)),
+            map(surfaces.get, objects),
+            map(contents.get, objects),
+        )
+        return _Template(
+            fields=[
+                f'"name":{name}{meshes[surface]}{content or ""}' for name, surface, content in zip(*columns)
+            ],
+            locals=self._locals(group, aimed),
+            lights=[obj for obj in aimed if obj.type == "LIGHT" and obj in group.shown],
+            scatterers=list(filter(gathered.instancers.__contains__, shown)),
+            cast=list(filter(gathered.cast.__contains__, objects)),
+        )
+
+    def _locals(self, group: Group, aimed: list[Object]) -> Floats:
+        """Lights and cameras turn to glTF's aim, and their children turn back."""
+        spaces = self._gathered.spaces
+        stack = spaces.locals[spaces.rows(group.objects)]
+        if rows := [group.row[obj] for obj in aimed]:
+            children = np.isin(group.parents, rows)
+            stack[rows] = stack[rows] @ AIM
+            stack[children] = AIM.T @ stack[children]
+        return stack
 
     def _offset(self, collection: Collection, row: int) -> int:
         offset = collection.instance_offset
@@ -103,61 +154,45 @@ class Assembly:
             return row
         return self._table.add_helper(collection.name, row, matrices.translation(-np.array(offset)))
 
-    def _attach_cast(self, group: Group, template: _Template, start: int) -> None:
-        table, spaces = self._table, self._gathered.spaces
-        for number, row in template.cast.items():
-            if number in self._gathered.performance.freed:
-                obj = group.objects[row]
+    def _attach_cast(self, rows: dict[Object, int], group: Group) -> None:
+        table, spaces, numbers = self._table, self._gathered.spaces, self._gathered.cast
+        for obj, row in rows.items():
+            if numbers[obj] in self._gathered.performance.freed:
                 frame = spaces.parent_inverses[spaces.row[obj]]
                 frame = AIM.T @ frame if obj.parent.type in optics.AIMED_TYPES else frame
                 if not np.allclose(frame, np.eye(4)):
-                    table.parents[start + row] = table.add_helper(
-                        "Parent Inverse", table.parents[start + row], frame
-                    )
-        self._graft.attach(
-            {number: start + row for number, row in template.cast.items()}, template.shown_cast
-        )
+                    table.parents[row] = table.add_helper("Parent Inverse", table.parents[row], frame)
+        shown = {numbers[obj] for obj in rows if obj in group.shown}
+        self._graft.attach({numbers[obj]: row for obj, row in rows.items()}, shown)
 
     def _scatter(self, result: Evaluated, parent: int) -> None:
         """Add Geometry Nodes and particle instances."""
         fields = {
-            source: f'"name":{to_json(source.name)}' + self._content(source.obj, source.surface)
+            source: f'"name":{quote(source.name)}{self._mesh(source.surface)}{self._content(source.obj) if source.obj else ""}'
             for source in dict.fromkeys(result.instances)
         }
-        placements: Floats = result.placements.copy()
+        placements = result.placements.copy()
         if aimed := {source for source in fields if source.obj and source.obj.type in optics.AIMED_TYPES}:
             rows = [row for row, source in enumerate(result.instances) if source in aimed]
             placements[rows] = placements[rows] @ AIM
             objects = [(len(self._table) + row, result.instances[row].obj) for row in rows]
             self._lights += [(row, obj) for row, obj in objects if obj and obj.type == "LIGHT"]
-        parents = [parent] * len(placements)
-        self._table.extend([fields[source] for source in result.instances], parents, placements)
+        self._table.extend(
+            list(map(fields.__getitem__, result.instances)), [parent] * len(placements), placements
+        )
 
-    def _fields(self, obj: Object, is_shown: bool) -> str:
-        name = f'"name":{to_json(obj.name)}'
-        return name + self._content(obj, self._gathered.surfaces.get(obj)) if is_shown else name
+    def _mesh(self, surface: Surface | None) -> str:
+        return f',"mesh":{self._document.add(self._gathered.meshes[surface])}' if surface else ""
 
-    def _content(self, obj: Object | None, surface: Surface | None) -> str:
-        """All but a light's extensions, which can depend on where the node ends up."""
-        if (fields := self._mesh_fields.get(surface)) is None:
-            assert surface
-            fields = self._mesh_fields[surface] = (
-                f',"mesh":{self._document.add(self._gathered.meshes[surface])}'
-            )
-        if obj is None:
-            return fields
-        if obj in self._gathered.extensions and obj.type != "LIGHT":
-            fields += self._extensions(obj, {})
-        if (
-            not surface
-            and obj.type == "CAMERA"
-            and (camera := optics.camera(obj, self._run.scene, self._run.notes))
-        ):
+    def _content(self, obj: Object) -> str:
+        """All but the mesh, and a light's extensions, which can depend on where the node ends up."""
+        fields = "" if obj.type == "LIGHT" else self._extensions(obj, {})
+        if obj.type == "CAMERA" and (camera := optics.camera(obj, self._run.scene, self._run.notes)):
             fields += f',"camera":{self._document.add(camera)}'
-        return fields + self._gathered.extras[obj]
+        return fields + self._gathered.annotations.extras[obj]
 
     def _extensions(self, obj: Object, more: Json) -> str:
-        bodies = self._gathered.extensions.get(obj, {}) | more
+        bodies = self._gathered.annotations.extensions.get(obj, {}) | more
         self._document.extensions_used.update(bodies)
         return f',"extensions":{to_json(bodies)}' if bodies else ""
 
@@ -170,10 +205,5 @@ class Assembly:
             forward = self._table.world_matrix(row)[:3, 1]
             direction = (forward / (np.linalg.norm(forward) or 1)).round(6) + 0.0
             body["extras"] = body.get("extras", {}) | {"direction": to_gltf_vector(direction.tolist())}
-        part = Part(
-            "lights",
-            body,
-            obj.data.name,
-            identity=str(row) if run.options.small_world else names.stem(obj.data.name),
-        )
-        return {LIGHTS: {"light": self._document.add(part)}}
+        identity = str(row) if run.options.small_world else names.stem(obj.data.name)
+        return {LIGHTS: {"light": self._document.add(Part("lights", body, obj.data.name, identity=identity))}}

@@ -35,25 +35,35 @@ def reshapes_mesh(material: Material | None) -> bool:
 
 
 def perform(
-    objects: Sequence[Object], with_mesh: Sequence[Object], spaces: Spaces, run: Run
+    objects: Sequence[Object],
+    animated: Sequence[Object],
+    with_mesh: Sequence[Object],
+    spaces: Spaces,
+    run: Run,
 ) -> Steps[tuple[dict[Object, int], Performance]]:
-    """The number of each member of the cast, and what they do. `with_mesh` also take their meshes from it."""
-    movers = [
-        obj for obj in objects if obj.type == "ARMATURE" or (obj.animation_data and channels.is_animated(obj))
-    ]
+    """The number of each member of the cast, and what they do.
+
+    The `animated` objects have animation data, and those `with_mesh` take their meshes from the cast too.
+    """
+    armatures = [obj for obj in objects if obj.type == "ARMATURE"] if bpy.data.armatures else []
+    movers = list(dict.fromkeys([*armatures, *filter(channels.is_animated, animated)]))
     if not movers and not with_mesh:
         return {}, Performance.empty()
-    on_bones = [obj for obj in objects if obj.parent_type == "BONE" and obj.parent]
+    on_bones = [obj for obj in spaces.parented if obj.parent_type == "BONE"]
     members = hierarchy.with_ancestors([*movers, *with_mesh, *on_bones], parent_of)
     members.sort(key=lambda obj: obj.name_full)
-    job = rigs.Job(members, list(with_mesh), _mis_sampled(movers, spaces), _spare_actions(members))
-    digest, blocks = yield from run.fingerprints.of([*members, *job.actions], with_materials=bool(with_mesh))
+    actions = _spare_actions(members)
+    _, blocks = yield from run.fingerprints.of([*members, *actions], with_materials=bool(with_mesh))
+    job = rigs.Job(
+        members, list(with_mesh), _mis_sampled(movers, spaces), _placeless(members, blocks), actions
+    )
+    digest = run.fingerprints.digest(blocks, job.placeless)
     roles = tuple(tuple(obj in group for obj in members) for group in map(set, (with_mesh, job.freed)))
     key = ("cast", digest, roles, run.worker.settings)
     if key not in run.cache:
         answer = yield from run.worker.call("Exporting rigs and animation", rigs.export, job, blocks)
         donor = Donor(*answer.load())
-        run.cache.put(key, (yield from _performance(donor, job, run)))
+        run.cache[key] = yield from _performance(donor, job, run)
     performance = run.cache[key]
     _note_losses(job, performance, blocks, run)
     return {obj: number for number, obj in enumerate(members)}, performance
@@ -71,6 +81,26 @@ def _mis_sampled(movers: Sequence[Object], spaces: Spaces) -> list[Object]:
         for obj, is_stretched in zip(children, stretched)
         if obj.type != "ARMATURE" and (is_stretched or obj.parent.type in optics.AIMED_TYPES)
     ]
+
+
+def _placeless(members: Sequence[Object], blocks: Sequence[bpy.types.ID]) -> list[Object]:
+    """The roots whose place has no bearing on the performance, so that moving one needs no worker."""
+
+    def root(obj: Object) -> Object:
+        return hierarchy.with_ancestors([obj], parent_of)[-1]
+
+    objects = [block for block in blocks if isinstance(block, Object)]
+    bones = [bone for obj in objects if obj.pose for bone in obj.pose.bones]
+    is_tangled = (
+        any(owner.constraints for owner in (*objects, *bones))
+        or any(getattr(block, "animation_data", None) and block.animation_data.drivers for block in blocks)
+        or any(
+            m.type != "ARMATURE" or root(m.object or obj) != root(obj)
+            for obj in objects
+            for m in obj.modifiers
+        )
+    )
+    return [] if is_tangled else [obj for obj in members if not obj.parent and not channels.is_keyed(obj)]
 
 
 def _spare_actions(members: Sequence[Object]) -> list[Action]:

@@ -70,7 +70,7 @@ def check(project_dir: Path | None = None) -> Steps[CheckReport]:
     triangles = materials = 0
     try:
         made = yield from exporter.prepare(Path("check.glb"), ExportOptions(), rendered)
-        triangles, materials = _triangles(made.documents[0]), made.documents[0].count("materials")
+        triangles, materials = _triangles(made.documents[0]), len(made.documents[0].entries["materials"])
         findings += [Finding("not-exported", note) for note in made.notes if not _is_covered(note)]
     except Refusal as refusal:
         if not any(finding.code == "non-finite" for finding in findings):

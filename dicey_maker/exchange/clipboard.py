@@ -57,24 +57,24 @@ def paste(step: float, force: bool = False) -> tuple[list[Object], Outcome]:
         if contents["source"] == bpy.data.filepath
         else {}
     )
+    home = folders.active()
     with datablocks.all_or_nothing() as arrivals:
-        loaded = datablocks.append(blend, "objects")
-        members = [loaded.pop(name) for name in contents["members"]]
-        named = dict(zip(contents["members"], members))
-        originals = {obj: entities[name] for name, obj in loaded.items() if name in entities}
-        parents = [originals.get(named[name].parent) for name in contents["frames"]]
-        spaces = Spaces(list(filter(None, parents)))
-        moves = [
-            Move(named[name], np.array(frame), parent, parent and spaces.worlds[spaces.row[parent]])
-            for (name, frame), parent in zip(contents["frames"].items(), parents)
-        ]
-        parenting.check(moves, force)
-        for obj in members:
-            folders.active().objects.link(obj)
-        parenting.perform(moves)
-        references.redirect(arrivals.blocks(), originals)
-        datablocks.keep_only_used(list(loaded.values()), members, folders.active())
-        arrivals.remove_unused()
+        with datablocks.borrowed(blend, "objects", home) as lent:
+            sources = [lent.pop(name) for name in contents["members"]]
+            members = list(copies.copy_branches(sources, linked=False).values())
+            named = dict(zip(contents["members"], members))
+            originals = {obj: entities[name] for name, obj in lent.items() if name in entities}
+            parents = [originals.get(named[name].parent) for name in contents["frames"]]
+            spaces = Spaces(list(filter(None, parents)))
+            moves = [
+                Move(named[name], np.array(frame), parent, parent and spaces.worlds[spaces.row[parent]])
+                for (name, frame), parent in zip(contents["frames"].items(), parents)
+            ]
+            parenting.check(moves, force)
+            for obj in members:
+                home.objects.link(obj)
+            parenting.perform(moves)
+            references.redirect(arrivals.blocks(), originals)
         reuse.swap_for_twins(arrivals, reuse.SHARED_BY_COPIES)
     copies.shift([move.obj for move in moves], np.array([step, 0, 0]))
     selection.replace(bpy.context.view_layer, [named[name] for name in contents["selected"] if name in named])

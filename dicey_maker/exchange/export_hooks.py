@@ -27,7 +27,7 @@ class ExportHooks:
         self._used: set[str] = set()
 
     def _bodies(self, obj: Object) -> Json:
-        return extensions.write([obj], [extras.properties(obj)], self._notes).get(obj, {})
+        return extensions.write([(dict(extras.properties([obj])[0]), [obj])], self._notes).get(obj, {})
 
     def gather_node_mesh_hook(self, choice: Any, obj: object, _settings: Json) -> None:
         if isinstance(obj, Object) and extensions.replaces_mesh(self._bodies(obj)):
@@ -36,7 +36,7 @@ class ExportHooks:
     def gather_node_hook(self, node: Any, obj: object, _settings: Json) -> None:
         if not isinstance(obj, Object):
             return
-        ours = {key: value for key, value in extras.properties(obj).items() if extras.is_ours(key)}
+        ours = {key: value for key, value in extras.properties([obj])[0] if extras.is_ours(key)}
         theirs = {k: v for k, v in without_our_settings(node.extras).items() if not extras.is_ours(k)}
         node.extras = extras.of_object(obj, ours, locks.is_locked(obj), self._notes) | theirs or None
         if bodies := self._bodies(obj):

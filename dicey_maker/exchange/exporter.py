@@ -75,7 +75,7 @@ def prepare(
         gathered = yield from gathering.gather(survey, run)
     files, documents = [], []
     for top, file_path in zip(survey.tops, paths):
-        document = yield from Assembly(survey, gathered, run).document(top)
+        document = yield from Assembly(top, survey, gathered, run).document()
         documents.append(document)
         files += containers.files(document, file_path, options.separate_files, stamped)
     cache.shared.age()

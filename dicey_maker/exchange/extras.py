@@ -1,9 +1,11 @@
 """The `extras` of a node: our keys, and the artist's own custom properties."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+import bpy
 from bpy.types import ID, Object, bpy_struct
 
 from ..gltf import registry
@@ -13,6 +15,8 @@ from ..rules.refusal import Refusal
 from ..rules.wording import listed, quoted
 from ..scene import stored, versions
 from .notes import Notes
+
+Properties = tuple[tuple[str, Any], ...]
 
 LOCKED = "dt_locked"
 SHAPED = (stored.TAGS, stored.KIND, stored.BEHAVIORS, stored.SEAT, stored.STAGE)
@@ -29,21 +33,21 @@ def is_ours(key: str) -> bool:
 
 def of_data(owner: bpy_struct | None, notes: Notes) -> Json:
     """The custom properties of a mesh, a material, a light or the like."""
-    return _artists(owner, dict(owner.items()), notes) if owner else {}
+    return _artists(owner, found, notes) if owner and (found := dict(bpy_struct.items(owner))) else {}
 
 
-def properties(obj: Object) -> Json:
-    """An object's custom properties, with the edits that a library override dropped."""
-    found = dict(obj.items())
-    if obj.override_library:
-        found = {
-            key: value for key, value in (found | stored.override_edits(obj)).items() if value is not None
-        }
+def properties(objects: Sequence[Object]) -> list[Properties]:
+    """Each object's custom properties, with the edits that a library override dropped."""
+    found = list(map(tuple, map(Object.items, objects)))
+    for row, obj in enumerate(objects if bpy.data.libraries else ()):
+        if obj.override_library:
+            merged = dict(found[row]) | stored.override_edits(obj)
+            found[row] = tuple(item for item in merged.items() if item[1] is not None)
     return found
 
 
 def of_object(obj: Object, found: Json, locked: bool, notes: Notes) -> Json:
-    """`found` is what `properties` gave. Our keys are left out at their defaults."""
+    """Our keys are left out at their defaults."""
     ours, problems = shaped({key: stored.plain(found[key]) for key in SHAPED if key in found})
     for problem in problems:
         notes.add(obj, problem)

@@ -5,7 +5,7 @@ miss edits by scripts and edits to disabled objects.
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import ID, Image, Material, Mesh, Node, Object, Scene, bpy_prop_collection, bpy_struct
 
 from ..gltf.parts import digest_of
-from ..scene import versions
+from ..scene import channels, versions
 from ..scene.columns import array
 from . import images, mesh_reading
 from .steps import Progress, Steps
@@ -27,7 +27,12 @@ _IGNORED = frozenset(
     active_material_index active_shape_key edit_bones motion_path animation_visualization display cycles
     internal_links color_srgb groups particles texture_paint_images texture_paint_slots""".split()
 )
-_NODE_LOOKS = frozenset(("location", "location_absolute", "width", "height", "label", "color", "parent"))
+# A name and a place count apart from the content, and how a node looks not at all.
+_ALSO_IGNORED = {
+    ID: ("name",),
+    Object: channels.PLACEMENT,
+    Node: ("location", "location_absolute", "width", "height", "label", "color", "parent"),
+}
 # For these types, only these properties. The rest would repeat them, or pull in the whole file.
 _ONLY = {
     "Mesh": ("attributes", "materials", "shape_keys", "animation_data", "skin_vertices"),
@@ -82,8 +87,8 @@ def _fields(struct: bpy_struct) -> _Fields:
     if rna.identifier in _ONLY:
         chosen = [rna.properties[name] for name in _ONLY[rna.identifier]]
     else:
-        ignored = _IGNORED | (
-            _NODE_LOOKS if isinstance(struct, Node) else {"name"} if isinstance(struct, ID) else set()
+        ignored = _IGNORED.union(
+            *(names for kind, names in _ALSO_IGNORED.items() if isinstance(struct, kind))
         )
         chosen = [prop for prop in rna.properties if prop.identifier not in ignored]
     nested = {
@@ -117,12 +122,19 @@ class Fingerprints:
                 if used not in known and (with_materials or not isinstance(used, Material)):
                     known.add(used)
                     found.append(used)
-        return digest_of(
-            *(piece for block in found for piece in (block.name_full, self._own[block][0]))
-        ), found
+        return self.digest(found), found
+
+    def digest(self, blocks: Iterable[ID], placeless: Collection[Object] = ()) -> bytes:
+        """The digest of datablocks that `of` has found, but not of where the `placeless` objects are."""
+        pieces: list[str | bytes] = []
+        for block in blocks:
+            is_placed = isinstance(block, Object) and block not in placeless
+            placement = [getattr(block, name)[:] for name in channels.PLACEMENT] if is_placed else None
+            pieces += (block.name_full, repr(placement), self._own[block][0])
+        return digest_of(*pieces)
 
     def content(self, block: ID) -> Steps[bytes]:
-        """The digest of one datablock without its name. What it uses counts by name."""
+        """The digest of one datablock without its name or its place. What it uses counts by name."""
         if block not in self._own:
             self._own[block] = yield from self._read(block)
         return self._own[block][0]

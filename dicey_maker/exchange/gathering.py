@@ -1,29 +1,25 @@
-"""Reads all that an export needs from Blender, by the quickest way that is right for each object."""
+"""Reads all that an export needs from Blender."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from bpy.types import Object
-from numpy.typing import NDArray
 
-from ..gltf.parts import Json, Part, to_json
+from ..gltf.parts import Part
 from ..gltf.performance import Performance
 from ..rules import matrices
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
-from ..scene.extents import SURFACE_TYPES
+from ..scene.columns import having
 from ..scene.spaces import Spaces
-from . import cast, evaluation, extensions, extras, meshes
+from . import cast, evaluation, extensions, meshes, routes
+from .annotations import Annotations
 from .evaluation import Evaluated
 from .run import Run
-from .steps import Progress, Steps, batches
-from .surfaces import Materials, Surface, SurfaceReader, materials_of
+from .steps import Progress, Steps
+from .surfaces import Surface, SurfaceReader
 from .survey import Survey
 from .worker.parcels import Parcel
-
-_HELD_TYPES = (*SURFACE_TYPES, "EMPTY", "LIGHT", "CAMERA", "ARMATURE", "LATTICE")
-_BATCH = 2500
 
 
 @dataclass(frozen=True)
@@ -31,8 +27,7 @@ class Gathered:
     """Objects that have none of a thing are absent from its dictionary."""
 
     spaces: Spaces
-    extras: dict[Object, str]
-    extensions: dict[Object, Json]
+    annotations: Annotations
     surfaces: dict[Object, Surface]
     instancers: dict[Object, Evaluated]
     meshes: dict[Surface, Part]
@@ -41,105 +36,45 @@ class Gathered:
 
 
 def gather(survey: Survey, run: Run) -> Steps[Gathered]:
-    spaces = Spaces(survey.objects)
+    spaces, annotations, reader = Spaces(survey.objects), Annotations(), SurfaceReader(run.cache)
     yield Progress("Reading objects", 0.02)
-    texts, bodies = yield from _annotations(
-        survey.shown, spaces.columns.locked()[spaces.rows(survey.shown)], run
+    yield from annotations.read(
+        survey.shown, spaces.columns.locked()[spaces.rows(survey.shown)].tolist(), run
     )
-    reader = SurfaceReader(run.cache)
-    drawn = [obj for obj in survey.shown if obj not in bodies or not extensions.replaces_mesh(bodies[obj])]
-    unmodified, modified, deformed = yield from _sort(drawn, run)
-    surfaces = {}
-    for count, ((_, materials), users) in enumerate(unmodified.items()):
-        if surface := reader.unmodified(users[0], materials):
-            surfaces.update(dict.fromkeys(users, surface))
-        elif users[0].data.vertices:
-            run.notes.add(users[0], "Its mesh has no faces, so it is an empty node.")
-        yield Progress("Reading meshes", 0.1 + 0.2 * count / len(unmodified))
-    posed = [spaces.objects[row] for row in spaces.evaluated]
-    posed += [obj for obj in survey.objects if obj.animation_data and obj.animation_data.drivers]
-    evaluated = yield from _evaluate(modified, posed, reader, run)
-    spaces.evaluated.update({spaces.row[obj]: evaluated[obj].world for obj in posed if obj in evaluated})
-    surfaces |= {obj: surface for obj in modified if (surface := evaluated[obj].surface)}
-    instancers = {obj: evaluated[obj] for obj in modified if evaluated[obj].instances}
-    _note_losses(modified, evaluated, run)
+    meshless = {obj for obj, bodies in annotations.extensions.items() if extensions.replaces_mesh(bodies)}
+    drawn = [obj for obj in survey.shown if obj not in meshless] if meshless else survey.shown
+    route = routes.sort(drawn, survey.with_modifiers, spaces, run.notes)
+    surfaces = yield from _read_unmodified(route, reader, run)
+
+    animated = having("animation_data", survey.objects)
+    posed = [spaces.objects[row] for row in spaces.evaluated] + [
+        obj for obj in animated if obj.animation_data.drivers
+    ]
+    evaluated = yield from _evaluate(route.modified, posed, reader, run)
+    spaces.evaluated |= {spaces.row[obj]: evaluated[obj].world for obj in posed if obj in evaluated}
+    surfaces |= {obj: surface for obj in route.modified if (surface := evaluated[obj].surface)}
+    instancers = {obj: evaluated[obj] for obj in route.modified if evaluated[obj].instances}
+    _note_losses(route.modified, evaluated, run)
     _check_finite(spaces, instancers)
+
     sources = list(dict.fromkeys(source for result in instancers.values() for source in result.instances))
-    scattered = list(
-        dict.fromkeys(source.obj for source in sources if source.obj and source.obj not in texts)
-    )
-    more_texts, more_bodies = yield from _annotations(scattered, np.zeros(len(scattered), bool), run)
+    scattered = list(dict.fromkeys(s.obj for s in sources if s.obj and s.obj not in annotations.extras))
+    yield from annotations.read(scattered, [False] * len(scattered), run)
     wanted = dict.fromkeys([*surfaces.values(), *(source.surface for source in sources if source.surface)])
     parts = yield from meshes.build(list(wanted), reader, run)
-    members, performance = yield from cast.perform(survey.objects, deformed, spaces, run)
-    return Gathered(
-        spaces, texts | more_texts, bodies | more_bodies, surfaces, instancers, parts, members, performance
-    )
+    members, performance = yield from cast.perform(survey.objects, animated, route.deformed, spaces, run)
+    return Gathered(spaces, annotations, surfaces, instancers, parts, members, performance)
 
 
-def _annotations(
-    objects: list[Object], locked: NDArray[np.bool_], run: Run
-) -> Steps[tuple[dict[Object, str], dict[Object, Json]]]:
-    """Each object's extras as a JSON field, and its extension bodies."""
-    texts: dict[Object, str] = {}
-    bodies: dict[Object, Json] = {}
-    # Most objects have the same few tags. Only texts are looked up here: 1, 1.0 and True are equal as keys.
-    known: dict[object, str] = {}
-    for batch in batches(len(objects), _BATCH):
-        properties = list(map(extras.properties, objects[batch]))
-        bodies |= extensions.write(objects[batch], properties, run.notes, run.options.small_world)
-        for obj, found, is_locked in zip(objects[batch], properties, locked[batch].tolist()):
-            key = (is_locked, *found.items()) if all(type(value) is str for value in found.values()) else obj
-            if (text := known.get(key)) is None:
-                note_count = len(run.notes)
-                fields = extras.of_object(obj, found, is_locked, run.notes)
-                text = f',"extras":{to_json(fields)}' if fields else ""
-                if len(run.notes) == note_count:
-                    known[key] = text
-            texts[obj] = text
-        yield Progress("Reading tags", 0.05)
-    return texts, bodies
-
-
-def _sort(
-    objects: list[Object], run: Run
-) -> Steps[tuple[dict[tuple[object, Materials], list[Object]], list[Object], list[Object]]]:
-    """Those that show their mesh as it is, by mesh and materials; those that Blender must evaluate; and
-    those whose mesh comes with the cast."""
-    alike: dict[tuple[object, Materials], list[Object]] = {}
-    others = []
-    for batch in batches(len(objects), _BATCH):
-        for obj in objects[batch]:
-            if obj.type == "MESH" and not obj.modifiers and not obj.is_instancer and not _bent_by_parent(obj):
-                alike.setdefault((obj.data, materials_of(obj)), []).append(obj)
-            elif obj.type in SURFACE_TYPES or obj.modifiers:
-                others.append(obj)
-            elif obj.type not in _HELD_TYPES:
-                run.notes.add(
-                    obj, f"glTF has no {obj.type.lower().replace('_', ' ')} objects, so it is an empty node."
-                )
-        yield Progress("Sorting objects", 0.08)
-    reshapes = cache(cast.reshapes_mesh)
-
-    def goes_with_cast(obj: Object) -> bool:
-        return obj.type == "MESH" and (cast.deforms(obj) or any(map(reshapes, materials_of(obj))))
-
-    unmodified, deformed = {}, []
-    for key, users in alike.items():
-        if goes_with_cast(users[0]):
-            deformed += users
-        elif users[0].data.is_editmode or users[0].data.shape_keys:
-            others += users
-        else:
-            unmodified[key] = users
-    modified: list[Object] = []
-    for obj in others:
-        (deformed if goes_with_cast(obj) else modified).append(obj)
-    return unmodified, modified, deformed
-
-
-def _bent_by_parent(obj: Object) -> bool:
-    return obj.parent is not None and obj.parent_type in ("LATTICE", "ARMATURE")
+def _read_unmodified(route: routes.Routes, reader: SurfaceReader, run: Run) -> Steps[dict[Object, Surface]]:
+    surfaces: dict[Object, Surface] = {}
+    for count, ((mesh, materials), users) in enumerate(route.unmodified.items()):
+        yield Progress("Reading meshes", 0.1 + 0.2 * count / len(route.unmodified))
+        if surface := reader.unmodified(users[0], materials):
+            surfaces |= dict.fromkeys(users, surface)
+        elif mesh.vertices:
+            run.notes.add(users[0], "Its mesh has no faces, so it is an empty node.")
+    return surfaces
 
 
 def _is_evaluated_here(obj: Object, run: Run) -> bool:
@@ -172,7 +107,7 @@ def _evaluate(
             "Evaluating hidden objects", evaluation.evaluate_in_worker, missing, needed
         )
         for obj, result in zip(missing, answer.load()):
-            run.cache.put(keys[obj], Parcel.of(result))
+            run.cache[keys[obj]] = Parcel.of(result)
     return results | {obj: run.cache[key].load() for obj, key in keys.items()}
 
 

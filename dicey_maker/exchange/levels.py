@@ -50,7 +50,8 @@ def build(text: str, name: str, legend: Legend, project_dir: Path | None) -> Lev
             instance.rest_on_floor()
             tagging.add([instance.root], piece.name)
             notes += instance.notes
-        for piece, places in level.places.items():
+        # Blender keeps objects sorted by name, and adds one fastest when it sorts last.
+        for piece, places in sorted(level.places.items(), key=lambda pair: pair[0].name):
             if piece in loaded:
                 _repeat(loaded[piece], places, collection)
             else:
@@ -72,7 +73,6 @@ def _mesh(piece: Piece) -> Mesh:
 def _block_out(piece: Piece, places: list[tuple[float, float]], collection: Collection) -> None:
     mesh, text = _mesh(piece), tags.TagList(tags.parse_entry(piece.name)).text
     new, link = bpy.data.objects.new, collection.objects.link
-    # Blender keeps objects sorted by name, and adds one fastest when it sorts last among its like.
     digits = len(str(len(places)))
     for number, (x, y) in enumerate(places, 1):
         obj = new(f"{mesh.name.replace('.', '-')}_{number:0{digits}}", mesh)

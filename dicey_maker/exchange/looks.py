@@ -88,7 +88,7 @@ def _from_worker(uses: list[Use], run: Run) -> Steps[dict[Use, tuple[Json, Needs
         needed = [block for material, _ in missing for block in blocks[material]]
         answer = yield from run.worker.call("Converting materials", carriers.export, missing, needed)
         for use, result in zip(missing, carriers.unpack(answer.load(), missing)):
-            run.cache.put(keys[use], result)
+            run.cache[keys[use]] = result
     return {use: run.cache[keys[use]] for use in uses}
 
 

@@ -2,21 +2,24 @@
 
 import bmesh
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Mesh, Object, bpy_prop_collection
 
 from ..gltf.geometry import Layer, Layout, MeshArrays
 from ..gltf.weld import Indices, Rows
 from ..scene.columns import array
 
+_names = bpy_prop_collection.keys
+
 
 def layout(mesh: Mesh) -> Layout:
     uvs, colours = mesh.uv_layers, mesh.color_attributes
-    names = tuple(colours.keys())
+    uv_names, colour_names = tuple(_names(uvs)), tuple(_names(colours))
+    rendered = [uv.name for uv in uvs if uv.active_render] if len(uv_names) > 1 else ()
     return Layout(
-        uvs=tuple(uvs.keys()),
-        render_uv=next((uv.name for uv in uvs if uv.active_render), uvs[0].name if uvs else ""),
-        colours=names,
-        render_colour=colours.default_color_name if names else "",
+        uv_names,
+        (*rendered, *uv_names, "")[0],
+        colour_names,
+        colours.default_color_name if colour_names else "",
     )
 
 
@@ -26,7 +29,7 @@ def read(mesh: Mesh) -> MeshArrays | None:
         return None
     attributes, names = mesh.attributes, layout(mesh)
     slots = None
-    if (indices := attributes.get("material_index")) and (
+    if (indices := bpy_prop_collection.get(attributes, "material_index")) and (
         per_face := array(indices.data, "value", 1, np.int32)
     ).any():
         slots = per_face.take(array(mesh.loop_triangle_polygons, "value", 1, np.int32))

@@ -1,11 +1,13 @@
 """Makes a glTF mesh of each surface."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from bpy.types import Material
 
 from ..gltf import geometry
-from ..gltf.parts import Part, present
+from ..gltf.geometry import Layout
+from ..gltf.parts import Part, present, to_json
 from . import extras, looks
 from .looks import Look
 from .run import Run
@@ -14,19 +16,20 @@ from .surfaces import Surface, SurfaceReader
 
 
 def build(surfaces: Sequence[Surface], reader: SurfaceReader, run: Run) -> Steps[dict[Surface, Part]]:
+    """Each surface gives up its arrays once its mesh is made, so that their memory serves the next."""
     uses = dict.fromkeys((m, s.arrays.layout) for s in surfaces for m in _used_materials(s) if m)
     found = yield from looks.resolve(list(uses), run)
+
+    @cache
+    def slot(material: Material | None, layout: Layout) -> Look:
+        look = found.get((material, layout)) or looks.without_material(layout)
+        return Look(look.part, look.needs._replace(tangent_uv=reader.tangent_uv(material, layout)))
+
+    reader.forget()
     meshes = {}
     for count, surface in enumerate(surfaces):
-        layout = surface.arrays.layout
-        slots = [
-            found.get((material, layout)) or looks.without_material(layout) for material in surface.materials
-        ]
-        needs = tuple(
-            look.needs._replace(tangent_uv=reader.tangent_uv(material, layout))
-            for look, material in zip(slots, surface.materials)
-        )
-        meshes[surface] = _mesh(surface, slots, needs, run)
+        meshes[surface] = _mesh(surface, [slot(m, surface.arrays.layout) for m in surface.materials], run)
+        del surface.arrays
         yield Progress("Building meshes", 0.4 + 0.4 * count / len(surfaces))
     return meshes
 
@@ -36,7 +39,8 @@ def _used_materials(surface: Surface) -> Sequence[Material | None]:
     return [surface.materials[slot] for slot in surface.arrays.used_slots(len(surface.materials))]
 
 
-def _mesh(surface: Surface, slots: list[Look], needs: tuple[geometry.Needs, ...], run: Run) -> Part:
+def _mesh(surface: Surface, slots: list[Look], run: Run) -> Part:
+    materials, needs = zip(*slots)
     primitives = run.cache.get(
         ("geometry", surface.arrays.digest, needs),
         lambda: geometry.primitives(surface.arrays, needs, surface.tangents, surface.user),
@@ -45,11 +49,16 @@ def _mesh(surface: Surface, slots: list[Look], needs: tuple[geometry.Needs, ...]
         run.notes.add(
             surface.user, "Its material variants are left out. File > Export > glTF 2.0 writes those."
         )
-    body = present(
-        primitives=[
-            present(attributes=attributes, indices=indices, material=slots[slot].part)
-            for slot, attributes, indices in primitives
-        ],
-        extras=extras.of_data(surface.data, run.notes),
+    name, own = surface.data.name if surface.data else surface.user, extras.of_data(surface.data, run.notes)
+
+    def make() -> Part:
+        listed = [
+            present(attributes=values, indices=indices, material=materials[slot])
+            for slot, values, indices in primitives
+        ]
+        return Part("meshes", present(primitives=listed, extras=own), name)
+
+    dress = [material and (material.digest, material.names) for material in materials]
+    return run.cache.get(
+        ("mesh", surface.arrays.digest, needs, name, to_json(own) if own else "", *dress), make
     )
-    return Part("meshes", body, surface.data.name if surface.data else surface.user)

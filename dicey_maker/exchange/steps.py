@@ -1,17 +1,18 @@
 """Long work is a generator, so that one piece of code serves scripts, progress bars and Live Export."""
 
+import gc
+import math
 import time
-from collections.abc import Generator
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.005
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(NamedTuple):
     """A point at which the work can pause. While `waiting`, it only looks whether the worker is done."""
 
     label: str
@@ -22,27 +23,36 @@ class Progress:
 Steps = Generator[Progress, None, T]
 
 
-def finish(steps: Steps[T]) -> T:
-    """Do all the work now."""
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Bulk work makes many small objects and no cycles, and searching them for some would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
-        while True:
-            if next(steps).waiting:
-                time.sleep(POLL_SECONDS)
-    except StopIteration as stop:
-        return stop.value
+        yield
     finally:
-        steps.close()
+        if was_enabled:
+            gc.enable()
 
 
 def advance(steps: Steps[T], seconds: float) -> Progress | T:
-    """Work for about this long. Gives how far it got, or the result."""
+    """Work for about this long, or until there is only waiting to do. Gives how far it got, or the result."""
     deadline = time.perf_counter() + seconds
-    try:
-        while not (progress := next(steps)).waiting and time.perf_counter() < deadline:
-            pass
-    except StopIteration as stop:
-        return stop.value
+    with collector_paused():
+        try:
+            while not (progress := next(steps)).waiting and time.perf_counter() < deadline:
+                pass
+        except StopIteration as stop:
+            return stop.value
     return progress
+
+
+def finish(steps: Steps[T]) -> T:
+    """Do all the work now."""
+    with closing(steps):
+        while isinstance(result := advance(steps, math.inf), Progress):
+            time.sleep(POLL_SECONDS)
+    return result
 
 
 def batches(count: int, size: int) -> list[slice]:

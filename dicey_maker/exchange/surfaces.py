@@ -14,7 +14,7 @@ from .cache import Cache
 Materials = tuple[Material | None, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Surface:
     """`data` is the datablock that gives the mesh its name and extras; `user` is named in messages."""
 
@@ -54,6 +54,11 @@ class SurfaceReader:
             obj.to_mesh_clear()
         materials = tuple(material and material.original for material in materials_of(obj))
         return self._surface(arrays, obj, materials, data)
+
+    def forget(self) -> None:
+        """Let go of all the arrays."""
+        for known in (self._by_mesh, self._by_content, self._surfaces):
+            known.clear()
 
     def tangent_uv(self, material: Material | None, layout: Layout) -> int | None:
         """The UV set that the material's normal map needs tangents along."""

@@ -1,13 +1,15 @@
 """Finds every object that an export touches, also through collection instances, and how to treat it."""
 
 from collections.abc import Sequence
+from itertools import chain
 from operator import attrgetter
 
 from bpy.types import Collection, Object
 
 from ..rules import hierarchy
 from ..scene import folders
-from ..scene.spaces import parent_of
+from ..scene.columns import having, numbered
+from ..scene.spaces import parent_of, parent_rows
 
 
 def armatures_of(obj: Object) -> list[Object]:
@@ -23,15 +25,16 @@ class Group:
 
     def __init__(self, shown: Sequence[Object]) -> None:
         self.shown = set(shown)
-        armatures = [armature for obj in shown if obj.modifiers for armature in armatures_of(obj)]
+        self.with_modifiers = having("modifiers", shown)
+        armatures = [armature for obj in self.with_modifiers for armature in armatures_of(obj)]
         self.objects = hierarchy.with_ancestors([*shown, *armatures], parent_of)
         self.objects.sort(key=attrgetter("name_full"))
-        row = {obj: row for row, obj in enumerate(self.objects)}
-        self.parents = [row.get(obj.parent, -1) for obj in self.objects]
+        self.row = numbered(self.objects)
+        self.parents = parent_rows(self.objects, self.row)
         self.instancers = [
-            (row, obj.instance_collection)
-            for row, obj in enumerate(self.objects)
-            if obj.instance_collection and obj.instance_type == "COLLECTION" and obj in self.shown
+            (self.row[obj], obj.instance_collection)
+            for obj in having("instance_collection", self.objects)
+            if obj.instance_type == "COLLECTION" and obj in self.shown
         ]
 
 
@@ -41,12 +44,20 @@ class Survey:
     def __init__(self, tops: Sequence[Sequence[Object]]) -> None:
         self.tops = [Group(shown) for shown in tops]
         self.instanced: dict[Collection, Group] = {}
-        groups = list(self.tops)
+        groups = list(dict.fromkeys(chain.from_iterable(map(self.reached_from, self.tops))))
+        self.objects = list(dict.fromkeys(chain.from_iterable(group.objects for group in groups)))
+        self.shown = list(filter(set().union(*(group.shown for group in groups)).__contains__, self.objects))
+        self.with_modifiers = {obj for group in groups for obj in group.with_modifiers}
+
+    def reached_from(self, top: Group) -> list[Group]:
+        """The group, and those that its instancers bring, however deep."""
+        groups, seen = [top], set()
         for group in groups:
-            for _, collection in group.instancers:
+            for collection in dict.fromkeys(
+                collection for _, collection in group.instancers if collection not in seen
+            ):
                 if collection not in self.instanced:
                     self.instanced[collection] = Group(folders.rendered_in_instance(collection))
-                    groups.append(self.instanced[collection])
-        self.objects = list(dict.fromkeys(obj for group in groups for obj in group.objects))
-        shown = set().union(*(group.shown for group in groups))
-        self.shown = [obj for obj in self.objects if obj in shown]
+                seen.add(collection)
+                groups.append(self.instanced[collection])
+        return groups

@@ -3,14 +3,14 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ..gltf.containers import File
 from ..gltf.parts import Bytes
 from ..rules.refusal import Refusal
-from .steps import Progress, Steps
+from .steps import Progress, Steps, batches
 
 DRAFT_SUFFIX = ".dicey-draft"
 
@@ -63,15 +63,19 @@ def _check_replaceable(path: Path) -> None:
 def _write_draft(file: File, draft: Path, observe: Callable[[File, Bytes], None] | None) -> Steps[int]:
     with draft.open("xb", buffering=1 << 18) as stream:
         unpaused = 0
-        for chunk in file.chunks():
-            for start in range(0, len(chunk), _PAUSE_BYTES):
-                piece = (
-                    chunk if len(chunk) <= _PAUSE_BYTES else memoryview(chunk)[start : start + _PAUSE_BYTES]
-                )
-                unpaused += stream.write(piece)
-                if observe:
-                    observe(file, piece)
-                if unpaused >= _PAUSE_BYTES:
-                    unpaused = 0
-                    yield _WRITING
+        for chunk in _bounded(file.chunks()):
+            unpaused += stream.write(chunk)
+            if observe:
+                observe(file, chunk)
+            if unpaused >= _PAUSE_BYTES:
+                unpaused = 0
+                yield _WRITING
         return stream.tell()
+
+
+def _bounded(chunks: Iterable[Bytes]) -> Iterator[Bytes]:
+    for chunk in chunks:
+        if len(chunk) > _PAUSE_BYTES:
+            yield from (memoryview(chunk)[piece] for piece in batches(len(chunk), _PAUSE_BYTES))
+        else:
+            yield chunk

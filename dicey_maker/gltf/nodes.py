@@ -1,5 +1,6 @@
 """The node tree: transforms in Blender's axes go in, JSON text in glTF's axes comes out."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -65,33 +66,34 @@ class NodeTable:
             for row, helper in zip(rows, helpers):
                 self.parents[row] = helper
 
-    def transforms(self, rows: slice) -> list[str]:
-        """Each row's translation, rotation and scale as JSON text, without the identity values."""
-        placed = matrices.decompose(self.local_matrices()[rows])
-        # Adding zero turns -0 into 0.
-        translations = placed.translations[:, [0, 2, 1]] * (1, 1, -1) + 0.0
-        rotations = placed.rotations[:, [0, 2, 1, 3]] * (1, 1, -1, 1)
-        rotations[np.abs(rotations) < _NOISE] = 0
-        scales = placed.scales[:, [0, 2, 1]] + 0.0
-        scales[np.abs(scales - 1) < _NOISE] = 1
-        columns = (
-            _texts(',"translation":[%.8g,%.8g,%.8g]', translations, (0, 0, 0)),
-            _texts(',"rotation":[%.7g,%.7g,%.7g,%.7g]', rotations, (0, 0, 0, 1)),
-            _texts(',"scale":[%.7g,%.7g,%.7g]', scales, (1, 1, 1)),
-        )
-        return list(map("".join, zip(*columns)))
-
     def texts(self, transforms: list[str]) -> tuple[list[str], list[int]]:
         """Every node as JSON, and the roots."""
         for row, text in self.verbatim.items():
             transforms[row] = text
-        children: dict[int, list[int]] = {}
+        children: defaultdict[int, list[int]] = defaultdict(list)
         for row, parent in enumerate(self.parents):
-            children.setdefault(parent, []).append(row)
+            children[parent].append(row)
         roots = children.pop(-1, [])
         for row, rows in children.items():
             transforms[row] += f',"children":[{",".join(map(str, rows))}]'
         return [f"{{{fields}{rest}}}" for fields, rest in zip(self.fields, transforms)], roots
+
+
+def transform_texts(stack: Floats) -> list[str]:
+    """Each matrix's translation, rotation and scale as JSON text, without the identity values."""
+    placed = matrices.decompose(stack)
+    # Adding zero turns -0 into 0.
+    translations = placed.translations[:, [0, 2, 1]] * (1, 1, -1) + 0.0
+    rotations = placed.rotations[:, [0, 2, 1, 3]] * (1, 1, -1, 1)
+    rotations[np.abs(rotations) < _NOISE] = 0
+    scales = placed.scales[:, [0, 2, 1]] + 0.0
+    scales[np.abs(scales - 1) < _NOISE] = 1
+    columns = (
+        _texts(',"translation":[%.8g,%.8g,%.8g]', translations, (0, 0, 0)),
+        _texts(',"rotation":[%.7g,%.7g,%.7g,%.7g]', rotations, (0, 0, 0, 1)),
+        _texts(',"scale":[%.7g,%.7g,%.7g]', scales, (1, 1, 1)),
+    )
+    return list(map("".join, zip(*columns)))
 
 
 def _texts(template: str, rows: Floats, identity: tuple[int, ...]) -> list[str]:

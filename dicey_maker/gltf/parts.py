@@ -22,16 +22,15 @@ ALIGNMENT = 12
 # A lone high surrogate is in no text that Blender holds, so it can mark where an index goes.
 _HOLE = "\ud800"
 
+quote = json.encoder.encode_basestring
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
 def digest_of(*pieces: str | Buffer) -> bytes:
     """A fingerprint of content. SHA-1 is the fastest hash that is wide enough, and guards no secret."""
-    hasher = hashlib.sha1(usedforsecurity=False)
-    for piece in pieces:
-        data = piece.encode(errors="surrogatepass") if isinstance(piece, str) else piece
-        view = memoryview(data)
-        hasher.update(view.nbytes.to_bytes(8))
+    views = [memoryview(p.encode(errors="surrogatepass") if isinstance(p, str) else p) for p in pieces]
+    hasher = hashlib.sha1(repr([view.nbytes for view in views]).encode(), usedforsecurity=False)
+    for view in views:
         hasher.update(view)
     return hasher.digest()
 
@@ -60,31 +59,45 @@ class Part:
     A material's is its name's stem: "Wood" and "Wood.001" may merge, "Wood" and "Oak" may not.
     """
 
-    __slots__ = ("blob", "body", "digest", "extensions", "kind", "links", "name", "texts")
+    __slots__ = ("blob", "digest", "extensions", "kind", "links", "name", "names", "texts")
 
     def __init__(
         self, kind: str, body: Json, name: str = "", blob: Blob | None = None, identity: str = ""
     ) -> None:
-        self.kind, self.body, self.name, self.blob = kind, body, name, blob
-        self.links: list[Part] = []
-        text = json.dumps(
-            body,
-            ensure_ascii=False,
-            allow_nan=False,
-            separators=(",", ":"),
-            sort_keys=True,
-            default=self._link,
-        )
+        self.kind, self.name, self.blob = kind, name, blob
+        _links.clear()
+        text, self.links = _to_template(body), _links[:]
         self.texts = text[1:-1].split(f'"{_HOLE}"')
-        self.extensions = frozenset(extension_names(body) if '"extensions"' in text else ())
-        self.digest: bytes = digest_of(
-            kind + text + (stem(name) if kind == "materials" else identity),
-            b"".join([link.digest for link in self.links]) + (blob.digest if blob else b""),
+        self.extensions = frozenset(extension_names(body)) if '"extensions"' in text else _NONE
+        # Its own name and those of all that it points at, which the digest leaves out.
+        self.names: tuple[object, ...] = (
+            (name, *[link.names for link in self.links if link.kind in _NAMED]) if kind in _NAMED else ()
         )
+        identity = stem(name) if kind == "materials" else identity
+        contents = [link.digest for link in self.links] + ([blob.digest] if blob else [])
+        head = f"{kind}{text}{identity}\0".encode(errors="surrogatepass")
+        self.digest: bytes = hashlib.sha1(b"".join([head, *contents]), usedforsecurity=False).digest()
 
-    def _link(self, part: "Part") -> str:
-        self.links.append(part)
-        return _HOLE
+
+_NAMED = frozenset(("meshes", "materials", "textures", "images", "samplers"))
+_NONE = frozenset[str]()
+# The parts that the encoder has met in the body at hand.
+_links: list[Part] = []
+
+
+def _hole_for(part: Part) -> str:
+    _links.append(part)
+    return _HOLE
+
+
+_to_template = json.JSONEncoder(
+    ensure_ascii=False,
+    check_circular=False,
+    allow_nan=False,
+    sort_keys=True,
+    separators=(",", ":"),
+    default=_hole_for,
+).encode
 
 
 def extension_names(value: object) -> Iterator[str]:
@@ -97,13 +110,6 @@ def extension_names(value: object) -> Iterator[str]:
     elif isinstance(value, list):
         for child in value:
             yield from extension_names(child)
-
-
-def walk(part: Part) -> Iterator[Part]:
-    """The part and all that it points at."""
-    yield part
-    for link in part.links:
-        yield from walk(link)
 
 
 def present(**fields: Any) -> Json:

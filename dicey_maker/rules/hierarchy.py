@@ -10,13 +10,11 @@ MAX_DEPTH = 32
 
 def with_ancestors(items: Iterable[T], parent_of: Callable[[T], T | None]) -> list[T]:
     """The items, then the ancestors that are not among them."""
-    found = list(dict.fromkeys(items))
-    known = set(found)
-    for item in found:
-        if (parent := parent_of(item)) is not None and parent not in known:
-            known.add(parent)
-            found.append(parent)
-    return found
+    found = dict.fromkeys(items)
+    level = list(found)
+    while level := [p for p in dict.fromkeys(map(parent_of, level)) if p is not None and p not in found]:
+        found.update(dict.fromkeys(level))
+    return list(found)
 
 
 def with_descendants(items: Iterable[T], children: Mapping[T, Sequence[T]]) -> list[T]:
@@ -67,3 +65,18 @@ def generations(items: Iterable[T], children: Mapping[T, Sequence[T]]) -> list[l
     while below := [child for item in levels[-1] for child in children.get(item, ())]:
         levels.append(below)
     return levels
+
+
+def users_first(items: Sequence[T], uses: Mapping[T, Sequence[T]]) -> list[T]:
+    """Each item before all that it uses, except within a cycle."""
+    finished: list[T] = []
+    seen: set[T] = set()
+    pending = [(item, False) for item in reversed(items)]
+    while pending:
+        item, is_done = pending.pop()
+        if is_done:
+            finished.append(item)
+        elif item not in seen:
+            seen.add(item)
+            pending += [(item, True), *((used, False) for used in uses.get(item, ()))]
+    return finished[::-1]

@@ -10,6 +10,11 @@ from ..rules import matrices
 from ..rules.matrices import Floats
 from . import versions
 
+PLACEMENT = (
+    *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
+    *("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale"),
+)
+
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 _TRANSFORMS = ("location", "rotation", "scale", "delta_")
 

@@ -1,6 +1,6 @@
 """Duplicate: copies of whole branches that point at each other as the originals do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
@@ -8,7 +8,7 @@ from bpy.types import ID, Object
 
 from ..rules import hierarchy, matrices
 from ..rules.matrices import Floats
-from . import channels, folders, references, selection, stored
+from . import channels, folders, hiding, references, selection, stored
 from .outcome import Outcome
 from .spaces import Spaces, children_in, parent_of
 
@@ -50,13 +50,6 @@ def shift(roots: Sequence[Object], offset: Floats) -> None:
         channel[:] = [value + change for value, change in zip(channel, step)]
 
 
-def hide_like(pairs: Iterable[tuple[Object, Object]]) -> None:
-    present = selection.in_layer(bpy.context.view_layer)
-    for original, copy in pairs:
-        if original in present and copy in present and original.hide_get():
-            copy.hide_set(True)
-
-
 def duplicate(objects: Sequence[Object], step: float, linked: bool = False) -> tuple[list[Object], Outcome]:
     """The copies stand `step` aside along X, and become the selection."""
     view_layer = bpy.context.view_layer
@@ -67,6 +60,6 @@ def duplicate(objects: Sequence[Object], step: float, linked: bool = False) -> t
         for home in list(filter(folders.is_editable, homes.get(obj, ()))) or [folders.active()]:
             home.objects.link(copy)
     shift([twins[root] for root in roots], np.array([step, 0, 0]))
-    hide_like(twins.items())
+    hiding.set_eyes([twins[obj] for obj in hiding.hidden_among(members)], True)
     selection.replace(view_layer, [twins[obj] for obj in objects if obj in twins], twins.get(primary))
     return list(twins.values()), Outcome(len(twins), skipped)

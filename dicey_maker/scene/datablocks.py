@@ -1,11 +1,13 @@
 """Keeps track of the datablocks that loading a file brings, so that a failed load leaves none behind."""
 
-from collections.abc import Iterator, Sequence
+import shutil
+import tempfile
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
-from bpy.types import ID, Collection, Object
+from bpy.types import ID, Collection, Library, Object
 
 from ..rules import hierarchy
 from ..rules.refusal import Refusal
@@ -43,34 +45,43 @@ def all_or_nothing() -> Iterator[Arrivals]:
         raise
 
 
-def append(path: Path, kind: str) -> dict[str, ID]:
-    """Append all the datablocks of one kind, and give them by the names that they have in that file."""
-    libraries = set(bpy.data.libraries)
+@contextmanager
+def borrowed(path: Path, kind: str, home: Collection) -> Iterator[dict[str, ID]]:
+    """Link all the datablocks of one kind, by the names that they have in that file, to make copies of.
+
+    Afterwards, what the copies still use becomes local, its objects going into `home`, and the rest
+    goes. Appending would be simpler, but takes 5 ms for each object in a large scene.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            # A copy, since the artist may have linked the file itself.
+            source = shutil.copy(path, Path(folder, f"{Path(folder).name}.blend"))
+            with bpy.data.libraries.load(str(source), link=True) as (available, wanted):
+                names = list(getattr(available, kind))
+                setattr(wanted, kind, list(names))
+        except OSError as error:
+            raise Refusal(
+                f'Blender cannot read "{path.name}". It is damaged, or from a later version.'
+            ) from error
+    library = bpy.data.libraries[Path(source).name]
     try:
-        with bpy.data.libraries.load(str(path)) as (available, wanted):
-            names = list(getattr(available, kind))
-            setattr(wanted, kind, list(names))
-    except OSError as error:
-        raise Refusal(
-            f'Blender cannot read "{path.name}". It is damaged, or from a later version.'
-        ) from error
-    loaded = dict(zip(names, getattr(wanted, kind)))
-    # Blender keeps a record of the file, which would be saved as a link to it.
-    bpy.data.batch_remove([lib for lib in bpy.data.libraries if lib not in libraries and not lib.users_id])
-    return loaded
+        yield dict(zip(names, getattr(wanted, kind)))
+        _keep_what_is_used(library, home)
+    finally:
+        bpy.data.batch_remove([*(block for block in _all() if block.library == library), library])
 
 
-def keep_only_used(strays: Sequence[Object], members: Sequence[Object], home: Collection) -> None:
-    """Of the objects that came along with the members, put those that are needed into `home`, and remove the rest."""
-    if not strays:
-        return
-    uses: dict[ID, list[ID]] = {}
-    for block, users in bpy.data.user_map().items():
+def _keep_what_is_used(library: Library, home: Collection) -> None:
+    lent = [block for block in _all() if block.library == library]
+    uses: dict[ID | None, list[ID]] = {}
+    for block, users in bpy.data.user_map(subset=lent).items():
         for user in users:
-            uses.setdefault(user, []).append(block)
-    needed = set(hierarchy.with_descendants(members, uses))
-    housed = {obj for block in needed if isinstance(block, Collection) for obj in block.objects}
-    for obj in strays:
-        if obj in needed and obj not in housed:
+            uses.setdefault(user if user.library == library else None, []).append(block)
+    needed = hierarchy.with_descendants(uses.get(None, []), uses)
+    bpy.data.batch_remove(set(lent).difference(needed))
+    # Users come before what they use. Otherwise Blender would leave them a linked original and make a copy.
+    kept = [block.make_local() for block in hierarchy.users_first(needed, uses)]
+    housed = {obj for block in kept if isinstance(block, Collection) for obj in block.objects}
+    for obj in kept:
+        if isinstance(obj, Object) and obj not in housed:
             home.objects.link(obj)
-    bpy.data.batch_remove([obj for obj in strays if obj not in needed])

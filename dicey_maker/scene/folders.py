@@ -1,12 +1,14 @@
 """Collections. `obj.users_collection` scans the whole file on each call, so these work from the other end."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import bpy
 from bpy.types import Collection, LayerCollection, Object, Scene
 
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
+from .columns import having
 
 
 def of_scene(scene: Scene) -> list[Collection]:
@@ -77,10 +79,9 @@ def rendered_in_instance(collection: Collection) -> list[Object]:
 
 
 def _rendered(collections: Iterable[Collection]) -> list[Object]:
-    objects = dict.fromkeys(obj for collection in collections for obj in collection.objects[:])
-    return [
-        obj
-        for obj in objects
-        # The child of a vertex or face instancer renders only as its instances.
-        if not obj.hide_render and not (obj.parent and obj.parent.instance_type in ("VERTS", "FACES"))
-    ]
+    objects = dict.fromkeys(chain.from_iterable(collection.objects[:] for collection in collections))
+    # The child of a vertex or face instancer renders only as its instances.
+    stamps = [obj for obj in having("parent", objects) if obj.parent.instance_type in ("VERTS", "FACES")]
+    for obj in having("hide_render", objects) + stamps:
+        objects.pop(obj, None)
+    return list(objects)

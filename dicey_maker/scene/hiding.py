@@ -1,7 +1,7 @@
 """Hide and Show. Blender deselects what it hides, so the scene remembers the last selection that was hidden."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import bpy
 from bpy.types import Object
@@ -10,27 +10,58 @@ from ..rules.refusal import Refusal
 from . import selection
 from .outcome import Outcome
 
+# `hide_set` walks the whole view layer on each call. Past this many objects, Blender's operators are quicker.
+_MOST_ONE_BY_ONE = 100
+
+
+def hidden_among(objects: Iterable[Object]) -> list[Object]:
+    present = selection.in_layer(bpy.context.view_layer)
+    return [obj for obj in objects if obj in present and obj.hide_get()]
+
+
+def set_eyes(objects: Sequence[Object], hidden: bool) -> int:
+    """Open or close the eyes, and say how many that changed."""
+    view_layer = bpy.context.view_layer
+    present = selection.in_layer(view_layer)
+    closed = set(hidden_among(present)) if objects else set()
+    changing = [obj for obj in objects if obj in present and (obj in closed) != hidden]
+    wanted = closed.symmetric_difference(changing)
+    if len(changing) > _MOST_ONE_BY_ONE:
+        _close_in_bulk(wanted)
+        closed = set(hidden_among(present))
+    # The operators do not reach what cannot be selected.
+    for obj in closed ^ wanted:
+        obj.hide_set(obj in wanted)
+    return len(changing)
+
+
+def _close_in_bulk(objects: set[Object]) -> None:
+    """Close these eyes and no others, if there is a viewport for the operators to run in."""
+    view_layer, window = bpy.context.view_layer, bpy.context.window
+    if area := window and next((area for area in window.screen.areas if area.type == "VIEW_3D"), None):
+        selected, active = selection.selected(view_layer), view_layer.objects.active
+        with bpy.context.temp_override(area=area):
+            bpy.ops.object.hide_view_clear(select=False)
+            selection.replace(view_layer, list(objects))
+            bpy.ops.object.hide_view_set()
+        selection.replace(view_layer, selected)
+        view_layer.objects.active = active
+
 
 def set_hidden(objects: Sequence[Object], hidden: bool) -> Outcome:
     """The eye belongs to the view layer, so it works on linked objects too."""
     view_layer = bpy.context.view_layer
-    present, selected = selection.in_layer(view_layer), set(selection.selected(view_layer))
-    changing = [obj for obj in objects if obj in present and obj.hide_get() != hidden]
-    if hidden and (leaving := [obj.name for obj in changing if obj in selected]):
+    selected = set(selection.selected(view_layer))
+    if hidden and (leaving := [obj.name for obj in objects if obj in selected]):
         bpy.context.scene.dicey.just_hidden = json.dumps(leaving)
-    for obj in changing:
-        obj.hide_set(hidden)
+    count = set_eyes(objects, hidden)
     selection.keep_primary(view_layer)
-    return Outcome(len(changing))
+    return Outcome(count)
 
 
 def just_hidden() -> list[Object]:
     names = set(json.loads(bpy.context.scene.dicey.just_hidden or "[]"))
-    return (
-        [obj for obj in bpy.context.view_layer.objects if obj.name in names and obj.hide_get()]
-        if names
-        else []
-    )
+    return hidden_among(obj for obj in bpy.context.scene.objects if obj.name in names)
 
 
 def show_selection() -> Outcome:

@@ -139,21 +139,33 @@ class Movable:
         has_locks = np.asarray(self._locks[:, _ROTATION].any(axis=1))
         # Under a stretched parent no rotation of the channels is this turn, but the parent inverse can hold it.
         by_frame = (matrices.stretched(local) & ~has_locks).tolist()
-        for row, (obj, total, is_locked) in enumerate(zip(self.objects, totals, has_locks.tolist())):
-            name = channels.rotation_channel(obj)
-            if obj not in (before := self._before.setdefault(name, {})):
-                before[obj] = getattr(obj, name)[:]
+        turned_frames = self._before.get("matrix_parent_inverse", {})
+        for row, (obj, (name, before), total, is_locked) in enumerate(
+            zip(self.objects, self._rotations, totals, has_locks.tolist())
+        ):
             if by_frame[row]:
-                setattr(obj, name, before[obj])
+                setattr(obj, name, before)
                 self._turn_frame(row, local[row], bases[row, :3, 3] + shifts[row])
                 continue
-            if obj in self._before.get("matrix_parent_inverse", ()):
-                obj.matrix_parent_inverse = self._before["matrix_parent_inverse"][obj]
+            if obj in turned_frames:
+                obj.matrix_parent_inverse = turned_frames[obj]
             values = channels.rotation_values(obj, total)
             if is_locked:
                 locks = (obj.lock_rotation_w, *obj.lock_rotation)[-len(values) :]
-                values = [old if lock else new for old, new, lock in zip(before[obj], values, locks)]
+                values = [old if lock else new for old, new, lock in zip(before, values, locks)]
             setattr(obj, name, values)
+
+    @cached_property
+    def _rotations(self) -> list[tuple[str, Sequence[float]]]:
+        """Each object's rotation channel, and what that first held."""
+        names = list(map(channels.rotation_channel, self.objects))
+        read = self._spaces.columns.read
+        columns = {
+            name: read(name, 3 if name == "rotation_euler" else 4)[self._rows].tolist() for name in set(names)
+        }
+        for name, values in columns.items():
+            self._before[name] = dict(zip(self.objects, values))
+        return [(name, columns[name][row]) for row, name in enumerate(names)]
 
     def _turn_frame(self, row: int, local: Floats, origin: Floats) -> None:
         obj = self.objects[row]

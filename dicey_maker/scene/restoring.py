@@ -9,7 +9,7 @@ from bpy.types import Object, PropertyGroup, Scene
 
 from ..rules import hierarchy
 from ..rules.matrices import Floats
-from . import folders, parenting, references, selection, trash
+from . import folders, hiding, parenting, references, selection, trash
 from .outcome import Outcome
 from .parenting import Mount, Move
 from .spaces import Spaces, parent_of
@@ -34,11 +34,7 @@ def restore(batch: int | None = None, force: bool = False) -> Outcome:
     parenting.perform(moves)
     for obj, entry in entries.items():
         _mend_references(scene, obj, entry)
-    view_layer.update()
-    present = selection.in_layer(view_layer)
-    for obj, entry in entries.items():
-        if entry.hidden and obj in present:
-            obj.hide_set(True)
+    hiding.set_eyes([obj for obj, entry in entries.items() if entry.hidden], True)
     trash.forget(scene, entries.keys())
     selection.replace(view_layer, list(entries))
     return Outcome(len(entries))

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from operator import attrgetter
 
+import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
 from ..rules import hierarchy, matrices
 from ..rules.matrices import Floats
-from .columns import Columns
+from .columns import Columns, having, numbered
 
 parent_of = attrgetter("parent")
 
@@ -17,6 +19,11 @@ parent_of = attrgetter("parent")
 def children_in(scene: Scene) -> dict[Object, list[Object]]:
     """Each parent's children. `obj.children` would scan the whole file on each call."""
     return hierarchy.children_of(scene.objects[:], parent_of)
+
+
+def parent_rows(objects: Sequence[Object], rows: dict[Object, int]) -> list[int]:
+    """The row of each object's parent, or -1."""
+    return list(map(rows.get, map(parent_of, objects), repeat(-1)))
 
 
 def oddly_parented(obj: Object) -> bool:
@@ -33,12 +40,13 @@ class Spaces:
 
     def __init__(self, objects: Sequence[Object]) -> None:
         self.objects = hierarchy.with_ancestors(objects, parent_of)
-        self.row = {obj: row for row, obj in enumerate(self.objects)}
-        self.parents = np.array([self.row.get(obj.parent, -1) for obj in self.objects], np.intp)
+        self.row = numbered(self.objects)
+        self.parents = np.array(parent_rows(self.objects, self.row), np.intp)
         self.columns = Columns(self.objects)
         self._children = (self.parents >= 0).nonzero()[0]
         self._odd = [row for row in self._children.tolist() if oddly_parented(self.objects[row])]
-        held = [row for row, obj in enumerate(self.objects) if obj.constraints or obj.rigid_body]
+        simulated = having("rigid_body", self.objects) if bpy.context.scene.rigidbody_world else []
+        held = self.rows(having("constraints", self.objects) + simulated)
         # Only Blender's evaluation knows where these are.
         self.evaluated: dict[int, Floats] = {
             row: np.array(self.objects[row].matrix_world, np.float64) for row in self._odd + held
@@ -46,7 +54,11 @@ class Spaces:
         self.bases = self.columns.matrices("matrix_basis")
 
     def rows(self, objects: Sequence[Object]) -> list[int]:
-        return [self.row[obj] for obj in objects]
+        return list(map(self.row.__getitem__, objects))
+
+    @property
+    def parented(self) -> list[Object]:
+        return [self.objects[row] for row in self._children.tolist()]
 
     @cached_property
     def parent_inverses(self) -> Floats:
@@ -88,8 +100,3 @@ class Spaces:
         frames = self.parent_worlds @ self.parent_inverses
         frames[self._odd] = self.worlds[self._odd] @ matrices.inverses(self.bases[self._odd])
         return frames
-
-
-def world_matrices(objects: Sequence[Object]) -> Floats:
-    spaces = Spaces(objects)
-    return spaces.worlds[spaces.rows(objects)]

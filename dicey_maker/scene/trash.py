@@ -43,7 +43,6 @@ def delete(objects: Sequence[Object], with_children: bool = False, force: bool =
         if obj not in elsewhere:
             obj.parent = None
             obj.name = f"{obj.name[:10]} {NAME_MARK}{obj.session_uid})"
-    view_layer.update()
     selection.keep_primary(view_layer)
     return Outcome(len(doomed), skipped)
 

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Event, Menu, Operator
 
+from ..exchange.steps import collector_paused
 from ..rules.refusal import LossyRefusal, Refusal
 from ..rules.wording import counted
 from ..scene import changes
@@ -21,7 +22,8 @@ _MOST_NOTES = 20
 def attempt(operator: Operator, action: Callable[[], Result | str | None]) -> Result:
     """Run an action that gives a message, nothing, or an operator's own result."""
     try:
-        answer = action()
+        with collector_paused():
+            answer = action()
     except Refusal as refusal:
         if isinstance(refusal, LossyRefusal) and operator.options.is_invoke and not bpy.app.background:
             _offer_to_go_ahead(operator, str(refusal))

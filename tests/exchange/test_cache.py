@@ -81,7 +81,7 @@ EDITS = {
         each.data.shade_flat() if each.data.polygons[0].use_smooth else each.data.shade_smooth()
     ),
     "modifier": lambda each, amount: setattr(
-        each.modifiers.get("Bevel") or each.modifiers.new("Bevel", "BEVEL"), "width", amount / 4
+        each.modifiers.get("Shell") or each.modifiers.new("Shell", "SOLIDIFY"), "thickness", amount / 4
     ),
     "material": lambda _, amount: setattr(
         make.shader(bpy.data.materials["Paint"]).inputs["Roughness"], "default_value", amount

@@ -95,6 +95,23 @@ def test_lock_and_hide_reach_the_whole_scope(arguments, reached):
     assert (any(each.hide_get() for each in bpy.data.objects), make.selected()) == (False, ["Top"])
 
 
+def test_hiding_many_at_once_touches_no_other_eye_and_keeps_the_selection():
+    crowd = [make.thing(f"Crowd {n}", dt_tags="crowd", hide_select=n == 0) for n in range(150)]
+    make.thing("Hidden").hide_set(True), make.thing("Selected")
+    make.select("Selected", crowd[1].name)
+    bpy.context.scene.dicey.tag_filter = "crowd"
+    act("group_hide", scope="TAGGED")
+    assert ([each.name for each in bpy.data.objects if not each.hide_get()], make.selected()) == (
+        ["Selected"],
+        ["Selected"],
+    )
+    act("group_hide", scope="TAGGED", hidden=False)
+    assert ([each.name for each in bpy.data.objects if each.hide_get()], make.selected()) == (
+        ["Hidden"],
+        ["Selected"],
+    )
+
+
 @pytest.mark.parametrize(
     ("scope", "cause"),
     [("SELECTION", "Nothing is selected"), ("CHILDREN", "nor a folder"), ("TAGGED", "filter is empty")],

@@ -3,7 +3,6 @@
 import bmesh
 import bpy
 import numpy as np
-from PIL import Image
 
 
 def obj(name):
@@ -92,6 +91,8 @@ def feed(socket, kind, output=0, **settings):
 
 
 def png(path, colour=(200, 30, 30), size=4):
+    from PIL import Image  # The windowed Blender, which also loads this module, has no Pillow.
+
     Image.new("RGBA" if len(colour) == 4 else "RGB", (size, size), colour).save(path)
     return path
 

@@ -1,6 +1,7 @@
 """The vendor extensions that ship with the add-on, and how any registered extension is written."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from bpy.types import Object
 
@@ -24,13 +25,13 @@ def unregister() -> None:
 
 
 def write(
-    objects: Sequence[Object], properties: Sequence[Json], notes: Notes, with_aliases: bool = False
+    groups: Sequence[tuple[Json, Sequence[Object]]], notes: Notes, with_aliases: bool = False
 ) -> dict[Object, Json]:
-    """The extension bodies of the objects that have any. `properties` has each one's custom properties."""
+    """The extension bodies of the objects that have any. Each group shares the custom properties given."""
     bodies: dict[Object, Json] = {}
     for extension in registry.registered():
         marker, object_type = extension.marker, extension.object_type
-        asked = [obj for obj, found in zip(objects, properties) if marker in found] if marker else objects
+        asked = chain.from_iterable(objects for found, objects in groups if not marker or marker in found)
         for obj in [obj for obj in asked if obj.type == object_type] if object_type else asked:
             try:
                 if (body := extension.write(obj)) is not None:

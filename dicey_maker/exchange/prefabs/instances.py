@@ -3,6 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import bpy
@@ -34,16 +35,7 @@ from ...scene.spaces import children_in
 from .. import extras, importer, reuse
 from .baking import GLTF_DIGEST
 
-_KEPT_FROM_ROOT = (
-    *("location", "rotation_mode", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
-    *(
-        "delta_location",
-        "delta_rotation_euler",
-        "delta_rotation_quaternion",
-        "delta_scale",
-        *locks.PROPERTIES,
-    ),
-)
+_KEPT_FROM_ROOT = ("rotation_mode", *channels.PLACEMENT, *locks.PROPERTIES)
 
 
 @dataclass(frozen=True)
@@ -73,7 +65,6 @@ def load(files: PrefabFiles, home: Collection) -> Instance:
         notes: tuple[str, ...] = ()
         objects = _from_blend(files, home)
         if objects is None:
-            bpy.data.batch_remove(arrivals.blocks())
             objects, notes = _from_gltf(files, home)
         roots = [obj for obj in objects if not obj.parent]
         if len(roots) != 1:
@@ -93,17 +84,11 @@ def _from_blend(files: PrefabFiles, home: Collection) -> list[Object] | None:
     """The editable original, unless it is missing, unreadable, or not what the .gltf was made from."""
     if not files.blend.is_file():
         return None
-    digest, known = digest_of(files.gltf.read_bytes()).hex(), set(bpy.data.objects)
-    try:
-        collections = datablocks.append(files.blend, "collections").values()
-    except Refusal:
-        return None
-    if not (collection := next((c for c in collections if c.get(GLTF_DIGEST) == digest), None)):
-        return None
-    objects = _rehouse(collection, home)
-    known.update(objects)
-    datablocks.keep_only_used([obj for obj in bpy.data.objects if obj not in known], objects, home)
-    return objects
+    digest = digest_of(files.gltf.read_bytes()).hex()
+    with suppress(Refusal), datablocks.borrowed(files.blend, "collections", home) as lent:
+        if collection := next((each for each in lent.values() if each.get(GLTF_DIGEST) == digest), None):
+            return Instance(collection.objects[:]).copy(home).objects
+    return None
 
 
 def _from_gltf(files: PrefabFiles, home: Collection) -> tuple[list[Object], tuple[str, ...]]:
@@ -114,15 +99,11 @@ def _from_gltf(files: PrefabFiles, home: Collection) -> tuple[list[Object], tupl
         del scene[key]
     if not report.objects:
         raise Refusal(f"The prefab {quoted(files.name)} is empty.")
-    return _rehouse(report.collection, home), report.notes
-
-
-def _rehouse(collection: Collection, home: Collection) -> list[Object]:
-    objects = collection.objects[:]
+    objects = report.collection.objects[:]
     for obj in objects:
         home.objects.link(obj)
-    bpy.data.collections.remove(collection)
-    return objects
+    bpy.data.collections.remove(report.collection)
+    return objects, report.notes
 
 
 def _wrap(roots: Sequence[Object], name: str, home: Collection) -> Object:
@@ -230,6 +211,6 @@ def _take_place(old: Object, new: Object, parent: Object | None) -> None:
     channels.set_parent_inverse(new, np.array(old.matrix_parent_inverse))
     for name in _KEPT_FROM_ROOT:
         setattr(new, name, getattr(old, name))
-    for key, value in extras.properties(old).items():
+    for key, value in extras.properties([old])[0]:
         if key not in new and key != stored.TAGS:
             new[key] = value

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Action, Object
 
 from ...gltf.parts import Json
-from ...scene import shading
+from ...scene import channels, shading
 from . import bundled
 
 MEMBER = "dicey_member"
@@ -15,11 +15,13 @@ MEMBER = "dicey_member"
 
 @dataclass(frozen=True)
 class Job:
-    """`with_mesh` need their meshes too. `freed` are sampled without their parents. `actions` are spare clips."""
+    """`with_mesh` need their meshes too. `freed` are sampled without their parents, and `placeless` at the
+    origin. `actions` are clips that nothing plays at the moment."""
 
     members: list[Object]
     with_mesh: list[Object]
     freed: list[Object]
+    placeless: list[Object]
     actions: list[Action]
 
 
@@ -50,6 +52,9 @@ def export(job: Job) -> tuple[Json, bytes]:
                 modifier.object = None
     for obj in job.freed:
         obj.parent = None
+    for obj in job.placeless:
+        for name in channels.PLACEMENT:
+            setattr(obj, name, obj.bl_rna.properties[name].default_array)
     bundled.show(job.members)
     return bundled.export(
         _Hooks(job),

@@ -111,7 +111,10 @@ class DICEY_OT_behavior_remove(OnSelection, Operator):
     bl_idname = "dicey.behavior_remove"
     bl_label = "Remove Behaviour"
 
-    type: StringProperty(name="Behaviour", description="The behaviour's name")
+    type: StringProperty(name="Behaviour", description="The behaviour's name", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        return self.execute(context) if self.type else context.window_manager.invoke_props_dialog(self)
 
     @reports
     def execute(self, context: Context) -> str:

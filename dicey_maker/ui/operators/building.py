@@ -155,6 +155,8 @@ class DICEY_OT_map_from_clipboard(_BuildsLevel, Operator):
 
 
 class DICEY_OT_legend_edit(Operator):
+    """Change which characters the legend has"""
+
     bl_idname = "dicey.legend_edit"
     bl_label = "Edit Map Legend"
     bl_options = {"INTERNAL", "UNDO"}

@@ -5,7 +5,16 @@ from bpy.types import Context, Menu
 from ..layouts import button
 
 _SECTIONS = (
-    ("tag_add", "tag_remove", "tag_from", "tag_rename", "set_kind", "select_tagged", "filter_names"),
+    (
+        "tag_add",
+        "tag_remove",
+        "tag_from",
+        "tag_rename",
+        "set_kind",
+        "select_tagged",
+        "filter_names",
+        "select_named",
+    ),
     ("parent_to_primary", "pick_parent", "detach", "group", "ungroup", "rename"),
     ("duplicate", "copy", "paste", "snap_to_floor", "delete", "trash_restore", "trash_empty"),
     (
@@ -17,11 +26,28 @@ _SECTIONS = (
         "group_distribute",
         "group_arrange",
     ),
-    ("add", "add_stage_image", "draw_zone", "material_apply", "behavior_add"),
-    ("prefab_save", "prefab_place", "prefab_select", "prefab_update", "prefab_rename", "prefab_delete"),
-    ("import_map", "map_from_text", "map_from_clipboard", "check"),
+    (
+        "add",
+        "add_stage_image",
+        "draw_zone",
+        "material_new",
+        "material_apply",
+        "behavior_add",
+        "behavior_remove",
+    ),
+    (
+        "prefab_save",
+        "prefab_place",
+        "prefab_select",
+        "prefab_update",
+        "prefab_rename",
+        "prefab_delete",
+        "prefab_assets",
+    ),
+    ("import_map", "map_from_text", "map_from_clipboard", "check", "live_overwrite"),
+    ("nudge", "tool_mode", "toggle_snap", "grid_step", "bookmark_go", "bookmark_save"),
 )
-_BY_CHOICE = {"tag_from": "source", "add": "thing"}
+_BY_CHOICE = {"tag_from": "source", "add": "thing", "nudge": "key", "tool_mode": "mode"}
 
 
 class DICEY_MT_actions(Menu):
@@ -29,7 +55,7 @@ class DICEY_MT_actions(Menu):
 
     def draw(self, _context: Context) -> None:
         columns = self.layout.row()
-        for sections in (_SECTIONS[:3], _SECTIONS[3:]):
+        for sections in (_SECTIONS[:3], _SECTIONS[3:5], _SECTIONS[5:]):
             column = columns.column()
             column.operator_context = "INVOKE_DEFAULT"
             for section in sections:

@@ -1,0 +1,58 @@
+"""What objects carry for the game: their extras, and their extension bodies."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+from bpy.types import Object
+
+from ..gltf.parts import Json, to_json
+from . import extensions, extras
+from .notes import Notes
+from .run import Run
+from .steps import Progress, Steps, batches
+
+_BATCH = 5000
+
+
+@dataclass
+class Annotations:
+    """`extras` has a JSON field, or "", for every object that was read. `extensions` has only those with any."""
+
+    extras: dict[Object, str] = field(default_factory=dict)
+    extensions: dict[Object, Json] = field(default_factory=dict)
+
+    def read(self, objects: Sequence[Object], locked: Sequence[bool], run: Run) -> Steps[None]:
+        for batch in batches(len(objects), _BATCH):
+            groups = _alike(objects[batch], locked[batch])
+            for found, is_locked, members in groups:
+                self._add_extras(members, found, is_locked, run.notes)
+            asked = [(found, members) for found, _, members in groups]
+            self.extensions |= extensions.write(asked, run.notes, run.options.small_world)
+            yield Progress("Reading tags", 0.05)
+
+    def _add_extras(self, members: list[Object], found: Json, is_locked: bool, notes: Notes) -> None:
+        note_count = len(notes)
+        fields = extras.of_object(members[0], found, is_locked, notes)
+        self.extras |= dict.fromkeys(members, f',"extras":{to_json(fields)}' if fields else "")
+        # Each object that has the fault gets its own note.
+        for obj in members[1:] if len(notes) > note_count else ():
+            extras.of_object(obj, found, is_locked, notes)
+
+
+def _alike(objects: Sequence[Object], locked: Sequence[bool]) -> list[tuple[Json, bool, list[Object]]]:
+    """Most objects have the same few tags, so those with equal properties are worked out together."""
+    groups: defaultdict[Hashable, list[int]] = defaultdict(list)
+    found = extras.properties(objects)
+    for row, key in enumerate(zip(found, locked)):
+        try:
+            groups[key].append(row)
+        except TypeError:  # A list is no key.
+            groups[row].append(row)
+    result = []
+    for rows in groups.values():
+        # Only equal texts are surely the same: 1, 1.0 and True are equal too.
+        is_text = all(type(value) is str for _, value in found[rows[0]])
+        for twins in [rows] if is_text else [[row] for row in rows]:
+            result.append((dict(found[twins[0]]), locked[twins[0]], list(map(objects.__getitem__, twins))))
+    return result

@@ -1,0 +1,106 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import pytest
+
+from dicey_maker import api, cli
+from tests.support import compare, make, node
+from tests.support.gltf_file import Gltf
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    make.cube("Crate.001", into=make.folder("Props")), make.cube("Goblin", dt_tags="enemy")
+    for name in ("a", "é b"):
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / f"{name}.blend"))
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        capfd.readouterr()
+        code = cli.main(arguments)
+        out, err = capfd.readouterr()
+        return code, json.loads(out) if "--json" in arguments else out + err
+
+    return command
+
+
+def test_export_many_files_and_carry_on_after_a_bad_one(run):
+    Path("broken.blend").write_text("no")
+    code, records = run(
+        "export", "a.blend", "broken.blend", "absent.blend", "é b.blend", "-o", "out", "--json"
+    )
+    assert (code, [record["ok"] for record in records]) == (1, [True, False, False, True])
+    assert ["cannot open" in records[1]["error"], "no such file" in records[2]["error"]] == [True, True]
+    node.assert_valid(Path("out/é b.glb").absolute())
+
+
+def test_export_options(run):
+    assert (
+        run("export", "a.blend", "--tagged", "enemy", "--format", "gltf", "--target", "small-world")[0] == 0
+    )
+    assert (Gltf("a.gltf").names, Gltf("a.gltf")["asset"]["extras"]) == (["Goblin"], {"schemaVersion": 2})
+    assert run("export", "a.blend", "--tagged", "", "-o", "x.glb")[0] == 1
+    assert run("export", "a.blend", "é b.blend", "-o", "one.glb")[0] == 2
+    assert run("export", "a.blend", "other/A.blend", "-o", "out")[0] == 2
+    before = Path("a.blend").read_bytes()
+    assert (run("export", "a.blend", "-o", "a.blend")[0], Path("a.blend").read_bytes()) == (1, before)
+
+
+def test_tag_edits_in_place_or_not_at_all(run):
+    before = Path("a.blend").read_bytes()
+    assert run("tag", "a.blend", "--json")[1][0]["tags"] == {"enemy": 1}
+    code, text = run("tag", "a.blend", "--from", "name", "--add", "Red Team")
+    assert (code, 'Try "red-team"' in text, Path("a.blend").read_bytes()) == (1, True, before)
+    assert (
+        run("tag", "a.blend", "--name", "Crate*", "--add", "loot", "--from", "collection", "--kind", "token")[
+            0
+        ]
+        == 0
+    )
+    assert run("tag", "a.blend", "--rename", "enemy", "foe", "-o", "copy.blend")[0] == 0
+    assert run("tag", "copy.blend", "--json")[1][0]["tags"] == {"foe": 1, "loot": 1, "props": 1}
+    assert run("tag", "a.blend", "--name", "Nobody", "--add", "x")[0] == 1
+
+
+def test_check_fails_when_it_finds_something(run):
+    assert run("check", "a.blend") == (
+        0,
+        "a.blend: 0 problems; 24 triangles, 0 materials, 0.0 MB of textures\n",
+    )
+    make.obj("Goblin").scale.x = 0
+    bpy.ops.wm.save_mainfile()
+    code, (record,) = run("check", "a.blend", "--json")
+    assert (code, record["findings"][0]["code"], record["findings"][0]["objects"]) == (
+        1,
+        "zero-scale",
+        ["Goblin"],
+    )
+
+
+def test_map(run):
+    Path("crypt.txt").write_bytes(b"\xef\xbb\xbf#?\r\nPE\r\n")
+    code, text = run("map", "crypt.txt", "-o", "crypt.glb")
+    assert (code, "Line 1, column 2" in text, len(Gltf("crypt.glb").names)) == (0, True, 6)
+    assert run("map", "crypt.txt", "-o", "crypt.blend")[0] == 0
+    assert run("tag", "crypt.blend", "--json")[1][0]["tags"]["enemy"] == 1
+    assert "no project folder" in run("map", "crypt.txt", "--prefab", "#=wall")[1]
+
+
+def test_the_demo_as_a_real_command_leaves_other_files_alone(tmp_path):
+    (tmp_path / "demo").mkdir()
+    (tmp_path / "demo" / "demo.blend").write_text("mine")
+    command = [sys.executable, "-m", "dicey_maker", "demo", "-o", tmp_path / "demo", "--json"]
+    (record,) = json.loads(
+        subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, check=True).stdout
+    )
+    assert ((tmp_path / "demo" / "demo.blend").read_text(), record["notes"]) == ("mine", [])
+    node.assert_valid(record["outputs"][0])
+    gltf = Gltf(record["outputs"][0])
+    assert {"SW_prefab_instance", "SW_stage_zone", "KHR_lights_punctual"} <= set(gltf["extensionsUsed"])
+    bpy.ops.wm.open_mainfile(filepath=record["blend"])
+    compare.assert_shows_viewport(gltf)
+    assert (len(api.tagged("enemy")), "barrel" in api.prefabs()) == (2, True)
+    assert api.check().findings == ()
