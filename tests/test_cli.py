@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -20,7 +21,10 @@ def run(tmp_path, monkeypatch, capfd):
 
     def command(*arguments):
         capfd.readouterr()
+        stdout = os.dup(1)
         code = cli.main(arguments)
+        os.dup2(stdout, 1)
+        os.close(stdout)
         out, err = capfd.readouterr()
         return code, json.loads(out) if "--json" in arguments else out + err
 

@@ -3,9 +3,10 @@
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TextIO
 
 from ..rules.refusal import Refusal
 from . import arguments
@@ -18,34 +19,31 @@ def main(argv: Sequence[str]) -> int:
         options = arguments.parse(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
-    records, failed = [], False
+    with _own_output() as output:
+        return _run(options, output)
+
+
+def _run(options: Namespace, output: TextIO) -> int:
+    records = []
     for path in options.files:
         try:
-            with _quiet_blender():
-                answer = options.command(Path(path), options)
+            answer = options.command(Path(path), options)
         except Refusal as refusal:
             answer = Answer({"error": str(refusal)}, [], ok=False)
             if not options.json:
                 print(f"{path}: {refusal}", file=sys.stderr, flush=True)
-        failed |= not answer.ok
         records.append({"file": str(path), "ok": answer.ok, **answer.fields})
-        if not options.json:
-            print(*answer.lines, sep="\n", end="\n" if answer.lines else "", flush=True)
+        for line in () if options.json else answer.lines:
+            print(line, file=output, flush=True)
     if options.json:
-        print(json.dumps(records, indent=2), flush=True)
-    return int(failed)
+        print(json.dumps(records, indent=2), file=output)
+    return int(not all(record["ok"] for record in records))
 
 
-@contextmanager
-def _quiet_blender() -> Iterator[None]:
-    """Blender chatters on standard output from C, which would get into the JSON."""
+def _own_output() -> TextIO:
+    """Take standard output from Blender for the rest of the process. Its chatter would get into the JSON."""
     sys.stdout.flush()
-    saved = os.dup(1)
+    output = os.fdopen(os.dup(1), "w", errors="backslashreplace")
     with Path(os.devnull).open("wb") as nowhere:
         os.dup2(nowhere.fileno(), 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, 1)
-        os.close(saved)
+    return output

@@ -10,13 +10,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import ID, Collection, Object
 
 from ..gltf import containers, reading
 from ..gltf.parts import Json
 from ..rules.refusal import Refusal
 from ..rules.wording import last_line
-from ..scene import datablocks, folders, selection
+from ..scene import datablocks, folders
 from . import import_hooks
 from .notes import Notes
 
@@ -35,20 +35,27 @@ def import_file(path: Path) -> ImportReport:
     if bpy.context.mode != "OBJECT":
         raise Refusal("Importing needs Object Mode. Switch to it first.")
     notes, view_layer = Notes(), bpy.context.view_layer
-    before = selection.selected(view_layer)
-    with _loadable(path, notes) as source, datablocks.all_or_nothing():
+    with _loadable(path, notes) as source, datablocks.all_or_nothing() as arrivals:
         collection = folders.create(path.stem)
         active, token = view_layer.active_layer_collection, import_hooks.listener.set(notes)
         view_layer.active_layer_collection = view_layer.layer_collection.children[collection.name]
         try:
             bpy.ops.import_scene.gltf(filepath=str(source), loglevel=logging.ERROR)
         except RuntimeError as error:
-            selection.replace(view_layer, before)
             raise Refusal(f'"{path.name}" is damaged, so nothing was imported: {last_line(error)}') from error
         finally:
             import_hooks.listener.reset(token)
             view_layer.active_layer_collection = active
+        _gather(arrivals.blocks(), collection)
         return ImportReport(collection, collection.all_objects[:], tuple(notes))
+
+
+def _gather(blocks: list[ID], collection: Collection) -> None:
+    """Older importers put objects at the top of the scene, whichever collection is active."""
+    top = bpy.context.scene.collection.objects
+    for obj in filter(set(blocks).__contains__, top[:]):
+        collection.objects.link(obj)
+        top.unlink(obj)
 
 
 @contextmanager

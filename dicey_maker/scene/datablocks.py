@@ -11,6 +11,7 @@ from bpy.types import ID, Collection, Library, Object
 
 from ..rules import hierarchy
 from ..rules.refusal import Refusal
+from . import selection
 
 _KINDS = (
     *("objects", "meshes", "curves", "lights", "cameras", "armatures", "materials", "images"),
@@ -37,11 +38,13 @@ class Arrivals:
 
 @contextmanager
 def all_or_nothing() -> Iterator[Arrivals]:
-    arrivals = Arrivals()
+    arrivals, view_layer = Arrivals(), bpy.context.view_layer
+    selected, active = selection.selected(view_layer), view_layer.objects.active
     try:
         yield arrivals
     except BaseException:
         bpy.data.batch_remove(arrivals.blocks())
+        selection.replace(view_layer, selected, active)
         raise
 
 
