@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 
+from dicey_maker.console import take_output
+
 SUITES = ("export", "editing", "live", "building", "shapes", "scaling", "command_line", "window")
 
 
@@ -16,15 +18,12 @@ def run_here(suite: str, cases: list[str]) -> None:
     with tempfile.TemporaryDirectory(prefix="dicey-bench-") as folder:
         os.environ["BLENDER_USER_RESOURCES"] = folder
         os.chdir(folder)
+        take_output()
         from dicey_maker import api
-
-        from . import measuring
 
         api.enable()
         logging.disable(logging.ERROR)
-        measuring.silence_blender()
         importlib.import_module(f"benchmarks.{suite}").run(*cases)
-    sys.stdout.flush()
     os._exit(0)
 
 

@@ -1,7 +1,6 @@
 """Clocks, and the tables that they fill."""
 
 import gc
-import os
 import statistics
 import sys
 import time
@@ -11,24 +10,18 @@ from pathlib import Path
 import bpy
 
 from dicey_maker import api
+from dicey_maker.console import take_output
 from dicey_maker.exchange import cache
-
-_out = os.fdopen(os.dup(1), "w", buffering=1)
-
-
-def silence_blender() -> None:
-    with Path(os.devnull).open("wb") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
 
 
 def heading(title: str, *columns: str, version: bool = True) -> None:
-    print(f"\n{title}" + f" (Blender {bpy.app.version_string})" * version + "\n", file=_out)
+    print(f"\n{title}" + f" (Blender {bpy.app.version_string})" * version + "\n", file=take_output())
     row(*columns)
     row(*["---"] * len(columns))
 
 
 def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", file=_out)
+    print("| " + " | ".join(map(str, cells)) + " |", file=take_output())
 
 
 def ms(seconds: float) -> str:

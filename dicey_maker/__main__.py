@@ -5,15 +5,18 @@ import shutil
 import sys
 from typing import NoReturn
 
+from .console import take_output
+
 
 def main() -> NoReturn:
+    # Blender starts to print as soon as it is imported.
+    take_output()
     import bpy
 
     from . import api, cli
 
     api.enable()
     code = cli.main(sys.argv[1:])
-    sys.stdout.flush()
     sys.stderr.flush()
     # Some Blender versions crash or hang while Python shuts down, which would spoil the exit code.
     shutil.rmtree(bpy.app.tempdir, ignore_errors=True)

@@ -1,5 +1,5 @@
+import io
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -20,13 +20,11 @@ def run(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
 
     def command(*arguments):
-        capfd.readouterr()
-        stdout = os.dup(1)
+        output = io.StringIO()
+        monkeypatch.setattr(cli, "take_output", lambda: output)
         code = cli.main(arguments)
-        os.dup2(stdout, 1)
-        os.close(stdout)
-        out, err = capfd.readouterr()
-        return code, json.loads(out) if "--json" in arguments else out + err
+        out, err = output.getvalue(), capfd.readouterr().err
+        return code, json.loads(out) if "--json" in arguments else out + err * bool(code)
 
     return command
 

@@ -40,7 +40,8 @@ class TestInBlender:
         blend = tmp_path / "level.blend"
         blender("--command", "extension", "validate", archive)
         blender("--command", "extension", "install-file", "--repo", "user_default", "--enable", archive)
-        make_file = f"import bpy; bpy.data.objects['Cube'].keyframe_insert('location'); bpy.ops.wm.save_as_mainfile(filepath={str(blend)!r})"
+        make_file = "import bpy; bpy.data.objects['Cube'].keyframe_insert('location'); "
+        make_file += f"bpy.ops.wm.save_as_mainfile(filepath={str(blend)!r})"
         blender("--background", "--python-expr", make_file)
         blender("--command", "dicey", "tag", blend, "--name", "Cube", "--add", "door")
         blender("--command", "dicey", "export", blend)

@@ -1,13 +1,12 @@
 """The command line: `dicey-maker …`, or `blender --command dicey …`."""
 
 import json
-import os
 import sys
-from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TextIO
 
+from ..console import take_output
 from ..rules.refusal import Refusal
 from . import arguments
 from .commands import Answer
@@ -15,15 +14,12 @@ from .commands import Answer
 
 def main(argv: Sequence[str]) -> int:
     """The exit code is 0 when all went well, 1 when any file failed, and 2 for a wrong command."""
+    output = take_output()
     try:
-        options = arguments.parse(argv)
+        with redirect_stdout(output):
+            options = arguments.parse(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
-    with _own_output() as output:
-        return _run(options, output)
-
-
-def _run(options: Namespace, output: TextIO) -> int:
     records = []
     for path in options.files:
         try:
@@ -34,16 +30,7 @@ def _run(options: Namespace, output: TextIO) -> int:
                 print(f"{path}: {refusal}", file=sys.stderr, flush=True)
         records.append({"file": str(path), "ok": answer.ok, **answer.fields})
         for line in () if options.json else answer.lines:
-            print(line, file=output, flush=True)
+            print(line, file=output)
     if options.json:
         print(json.dumps(records, indent=2), file=output)
     return int(not all(record["ok"] for record in records))
-
-
-def _own_output() -> TextIO:
-    """Take standard output from Blender for the rest of the process. Its chatter would get into the JSON."""
-    sys.stdout.flush()
-    output = os.fdopen(os.dup(1), "w", errors="backslashreplace")
-    with Path(os.devnull).open("wb") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
-    return output

@@ -167,10 +167,10 @@ class Assembly:
 
     def _scatter(self, result: Evaluated, parent: int) -> None:
         """Add Geometry Nodes and particle instances."""
-        fields = {
-            source: f'"name":{quote(source.name)}{self._mesh(source.surface)}{self._content(source.obj) if source.obj else ""}'
-            for source in dict.fromkeys(result.instances)
-        }
+        fields = {}
+        for source in dict.fromkeys(result.instances):
+            content = self._content(source.obj) if source.obj else ""
+            fields[source] = f'"name":{quote(source.name)}{self._mesh(source.surface)}{content}'
         placements = result.placements.copy()
         if aimed := {source for source in fields if source.obj and source.obj.type in optics.AIMED_TYPES}:
             rows = [row for row, source in enumerate(result.instances) if source in aimed]

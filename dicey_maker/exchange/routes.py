@@ -7,7 +7,7 @@ from functools import cache
 from itertools import compress
 from operator import attrgetter
 
-from bpy.types import Mesh, Object
+from bpy.types import ID, Mesh, Object
 
 from ..scene.extents import SURFACE_TYPES
 from ..scene.spaces import Spaces
@@ -57,14 +57,14 @@ def sort(
 
 def _alike(
     objects: Sequence[Object], changed: Collection[Object]
-) -> dict[tuple[object, Materials], list[Object]]:
+) -> dict[tuple[ID, Materials], list[Object]]:
     """The objects by data and materials. Each of the `changed` stands alone."""
-    rough: defaultdict[tuple[object, ...], list[Object]] = defaultdict(list)
+    rough: defaultdict[tuple[ID, ...], list[Object]] = defaultdict(list)
     # With one slot, the active material is all of them, and costs a tenth of going through the slots.
     keys = zip(map(attrgetter("data"), objects), map(attrgetter("active_material"), objects))
     for key, obj in zip(keys, objects):
         rough[(obj,) if obj in changed else key].append(obj)
-    groups: defaultdict[tuple[object, Materials], list[Object]] = defaultdict(list)
+    groups: defaultdict[tuple[ID, Materials], list[Object]] = defaultdict(list)
     for (owner, *_), users in rough.items():
         if len(materials := materials_of(users[0])) < 2:
             groups[owner, materials] += users

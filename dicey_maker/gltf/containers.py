@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from ..rules.names import distinct_file_names
@@ -29,7 +29,7 @@ class Stretch(NamedTuple):
     forms: tuple[str, ...] = ("data", "padding")
 
     def chunks(self) -> Iterator[Bytes]:
-        taken = map(attrgetter(*self.forms), self.blobs)
+        taken: Iterator[Any] = map(attrgetter(*self.forms), self.blobs)
         return filter(None, chain.from_iterable(taken) if len(self.forms) > 1 else taken)
 
 

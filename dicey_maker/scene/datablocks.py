@@ -76,11 +76,11 @@ def borrowed(path: Path, kind: str, home: Collection) -> Iterator[dict[str, ID]]
 
 def _keep_what_is_used(library: Library, home: Collection) -> None:
     lent = [block for block in _all() if block.library == library]
-    uses: dict[ID | None, list[ID]] = {}
+    uses: dict[ID, list[ID]] = {}
     for block, users in bpy.data.user_map(subset=lent).items():
         for user in users:
             uses.setdefault(user if user.library == library else None, []).append(block)
-    needed = hierarchy.with_descendants(uses.get(None, []), uses)
+    needed: list[ID] = hierarchy.with_descendants(uses.get(None, []), uses)
     bpy.data.batch_remove(set(lent).difference(needed))
     # Users come before what they use. Otherwise Blender would leave them a linked original and make a copy.
     kept = [block.make_local() for block in hierarchy.users_first(needed, uses)]

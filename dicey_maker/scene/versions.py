@@ -64,3 +64,7 @@ def is_opengl_normal_map(node: bpy_struct) -> bool:
 
 # From 4.5 on, a path property must declare that it understands "//".
 RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+# The option that makes Blender's glTF exporter write a PNG beside each WebP image.
+WEBP_FALLBACK = {
+    "export_compressed_images_fallback" if bpy.app.version >= (5, 3) else "export_image_webp_fallback": True
+}

@@ -78,5 +78,6 @@ def row_button(layout: UILayout, operator: str, text: str, icon: str = "NONE", *
     row = layout.row(align=True)
     left = row.row(align=True)
     left.alignment = "LEFT"
-    button(left, operator, text, icon, translate=False, **{"emboss": False, **arguments})
-    button(row, operator, " ", **arguments | {"emboss": False, "depress": False})
+    flat: dict[str, Any] = {"emboss": False, "depress": False}
+    button(left, operator, text, icon, translate=False, **flat | arguments)
+    button(row, operator, " ", **arguments | flat)

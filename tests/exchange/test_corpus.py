@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 from dicey_maker import api
+from dicey_maker.scene import versions
 from tests.support import compare, corpus
 
 pytestmark = [pytest.mark.corpus, pytest.mark.skipif(not corpus.unpacked("khronos"), reason=corpus.ABSENT)]
@@ -16,7 +17,7 @@ AS_WE_EXPORT = {
     "export_gn_mesh": True,
     "export_current_frame": True,
     "export_rest_position_armature": False,
-    "export_image_webp_fallback": True,
+    **versions.WEBP_FALLBACK,
 }
 # Two materials on one mesh read two colour attributes, and Blender's exporter writes only the first.
 CLOSER_TO_BLENDER = {"24_vertex_colors"}

@@ -264,9 +264,9 @@ def test_the_small_world_target(export):
     api.add("AMBIENT")["dt_ambient_color"] = (0.214041, 0, 1)
     gltf = export(target="SMALL_WORLD")
     assert [light["extras"]["direction"] for light in gltf.lights] == [[0, 0, -1], [0, -1, 0]]
-    assert gltf.node("Cube")["extensions"] == dict.fromkeys(
-        ("SW_prefab_instance", "SWM_prefab_instance"), {"source": "crate"}
-    )
+    assert gltf.node("Cube")["extensions"] == {
+        f"{prefix}_prefab_instance": {"source": "crate"} for prefix in ("SW", "SWM")
+    }
     assert gltf["asset"]["extras"] == {"schemaVersion": 2}
     ambient = {"SWM_lights_ambient": {"color": [0.5, 0, 1], "intensity": 0.4}}
     assert gltf.node("Ambient Light")["extensions"] == export().node("Ambient Light")["extensions"] == ambient

@@ -12,6 +12,7 @@ from bpy.types import Object
 
 from ...gltf import reading
 from ...gltf.parts import Json
+from ...scene import versions
 
 _HOOKS = "dicey_worker_hooks"
 
@@ -38,7 +39,7 @@ def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
             filepath=str(path),
             use_active_scene=True,
             export_current_frame=True,
-            export_image_webp_fallback=True,
+            **versions.WEBP_FALLBACK,
             **options,
         )
         document, buffer = reading.read(path)

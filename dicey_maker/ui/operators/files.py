@@ -22,15 +22,6 @@ class _PicksGltf(PicksFile):
     filter_glob: StringProperty(default="*.glb;*.gltf", options={"HIDDEN"})
 
 
-def _container(properties: Operator) -> int:
-    return int(properties.filepath.lower().endswith(".gltf"))
-
-
-def _set_container(properties: Operator, number: int) -> None:
-    if name := Path(properties.filepath).name:
-        properties.filepath = properties.filepath.removesuffix(name) + Path(name).stem + SUFFIXES[number]
-
-
 class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
     """Write game-ready glTF, with tags and extensions"""
 
@@ -40,13 +31,11 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     container: EnumProperty(
         name="Format",
+        description="In the file browser, this sets the name's ending. The ending is what counts",
         items=[
-            ("GLB", "Binary (.glb)", "One compact file"),
-            ("GLTF", "Text (.gltf)", "JSON, with everything embedded"),
+            (".glb", "Binary (.glb)", "One compact file"),
+            (".gltf", "Text (.gltf)", "JSON, with everything embedded"),
         ],
-        get=_container,
-        set=_set_container,
-        options={"SKIP_SAVE"},
     )
     separate_files: BoolProperty(
         name="Separate Files", description="Put a .gltf's geometry and textures beside it"
@@ -71,28 +60,36 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
         name="Collection", description="Export only this collection", options={"SKIP_SAVE"}
     )
 
+    _shown = SUFFIXES[0]
+
     def invoke(self, context: Context, event: Event) -> Result:
         self.filepath = self.filepath or str(Path(bpy.data.filepath or "untitled").with_suffix(".glb"))
         self.target = context.scene.dicey.target
+        self._shown = self.container
+        self.check(context)
         return PicksFile.invoke(self, context, event)
 
     def check(self, _context: Context) -> bool:
-        """Keeps the file browser's name in step with the format."""
-        if Path(self.filepath).name and not self.filepath.lower().endswith(SUFFIXES):
-            self.filepath += SUFFIXES[0]
-        return True
+        """Keeps the file browser's name and the format in step, whichever of them the artist changed."""
+        path, before = Path(self.filepath), self.filepath
+        if path.suffix.lower() not in SUFFIXES:
+            self.filepath += self.container
+        elif self.container != self._shown:
+            self.filepath = str(path.with_suffix(self.container))
+        self.container = self._shown = Path(self.filepath).suffix.lower() or self.container
+        return self.filepath != before
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(self, "container")
-        row = layout.row()
-        row.active = self.container == "GLTF"
-        row.prop(self, "separate_files")
-        layout.prop(self, "target")
-        # As a collection's exporter, the scope is that collection.
+        # As a collection's exporter, the scope is that collection and the path is typed.
         if context.space_data.type == "FILE_BROWSER":
             layout.prop(self, "scope")
+            layout.prop(self, "container")
+        layout.prop(self, "target")
+        row = layout.row()
+        row.active = self.filepath.lower().endswith(".gltf")
+        row.prop(self, "separate_files")
 
     @reports
     def execute(self, context: Context) -> Result | str | None:

@@ -36,11 +36,11 @@ class DICEY_UL_tree(UIList):
     ) -> None:
         item, depth, has_children, is_open = tree.rows(context)[index]
         view, row = overview.of(context), layout.row(align=True)
-        if depth:
-            row.separator(factor=1.4 * min(depth, _MOST_INDENTS))
+        gutter = row.row(align=True)
+        gutter.ui_units_x, gutter.alignment = 1 + 0.6 * min(depth, _MOST_INDENTS), "RIGHT"
         if has_children:
             button(
-                row,
+                gutter,
                 "dicey.tree_expand",
                 "",
                 "DOWNARROW_HLT" if is_open else "RIGHTARROW",
@@ -48,7 +48,7 @@ class DICEY_UL_tree(UIList):
                 index=index,
             )
         else:
-            row.label(icon="BLANK1")
+            gutter.label(icon="BLANK1")
         if isinstance(item, str):
             label = item if item == tree.TAG_GROUPS else f"{item}  ({view.in_scene[item]:,})"
             layouts.row_button(

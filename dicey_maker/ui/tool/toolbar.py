@@ -91,10 +91,18 @@ def _leave_tool() -> None:
             tool.idname = _STOCK_TOOL
 
 
+def _drop_keys() -> None:
+    """Blender would keep its working copy of the keymap. The artist's own changes are stored apart, and stay."""
+    keymaps = bpy.context.window_manager.keyconfigs.user.keymaps
+    if keymap := keymaps.get(keys.KEYMAP):
+        keymaps.remove(keymap)
+
+
 def register(undo: ExitStack) -> None:
     # register_tool takes the class's keymap for itself, so each registration needs a class of its own.
     tool = type(DiceyTool.__name__, (DiceyTool,), {})
     bpy.utils.register_tool(tool, after={"builtin.transform"}, separator=True)
+    undo.callback(_drop_keys)
     undo.callback(bpy.utils.unregister_tool, tool)
     undo.callback(_leave_tool)
     bpy.types.STATUSBAR_HT_header.prepend(_draw_key_hints)

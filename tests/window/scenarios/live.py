@@ -141,6 +141,22 @@ def a_conflict_pauses_and_offers_a_way_out(hands):
     assert len(_file(hands)["nodes"]) == 2
 
 
+def the_format_and_the_name_follow_each_other(hands):
+    api.add("CUBE")
+    with hands.override():
+        bpy.ops.dicey.export("INVOKE_DEFAULT", filepath=str(hands.folder / "level.glb"))
+    yield 1
+    browser = bpy.context.window_manager.windows[-1]
+    area = next(area for area in browser.screen.areas if area.type == "FILE_BROWSER")
+    area.spaces[0].active_operator.container = ".gltf"
+    with bpy.context.temp_override(window=browser, area=area):
+        # This has the browser check its operator, as a click on one of the options does.
+        bpy.ops.file.filenum(increment=1)
+        assert area.spaces[0].params.filename == "level1.gltf"
+        bpy.ops.file.execute()
+    yield from hands.until((hands.folder / "level1.gltf").exists)
+
+
 def a_long_export_shows_progress_and_escape_cancels_it(hands):
     api.add("CUBE").keyframe_insert("location")
     path = hands.folder / "level.glb"
