@@ -11,6 +11,7 @@ from mathutils import Vector
 
 from dicey_maker import api
 from dicey_maker.ui import overview, prefab_palette
+from dicey_maker.ui.layouts import InSidebar
 from dicey_maker.ui.tool import overlays, transform
 from tests.window.hands import Hands
 
@@ -37,9 +38,26 @@ def _table(hands: Hands, title: str, *rows: list[str]) -> None:
     )
 
 
-def _redraw(hands: Hands, before: Callable[[], object] = lambda: None) -> float:
-    with hands.override("UI"):
-        return timed(lambda: bpy.ops.wm.redraw_timer(type="DRAW", iterations=1), before, 21)
+def _redraw(hands: Hands, before: Callable[[], object] = lambda: None) -> Iterator[object]:
+    """The sidebar's layout and drawing: from the polls that come first, to the handler that comes last."""
+    starts, seconds = [], []
+
+    class BENCH_PT_start(InSidebar, bpy.types.Panel):
+        bl_label = "Start"
+        poll = classmethod(lambda _cls, _context: bool(starts.append(time.perf_counter())))
+        draw = lambda _self, _context: None  # noqa: E731
+
+    bpy.utils.register_class(BENCH_PT_start)
+    stop = bpy.types.SpaceView3D.draw_handler_add(
+        lambda: seconds.append(time.perf_counter() - starts[-1]), (), "UI", "POST_PIXEL"
+    )
+    while len(seconds) < 21:
+        before()
+        hands.region("UI").tag_redraw()
+        yield
+    bpy.types.SpaceView3D.draw_handler_remove(stop, "UI")
+    bpy.utils.unregister_class(BENCH_PT_start)
+    return statistics.median(seconds)
 
 
 def sidebar(hands: Hands) -> Iterator[object]:
@@ -53,8 +71,8 @@ def sidebar(hands: Hands) -> Iterator[object]:
         for size in SIZES:
             _level(hands, size)
             yield from hands.open_sidebar(*panels)
-            steady.append(_redraw(hands))
-            changed = _redraw(hands, overview.forget)
+            steady.append((yield from _redraw(hands)))
+            changed = yield from _redraw(hands, overview.forget)
         rows.append([label, *map(ms, steady), times(steady[-1] / steady[0]), ms(changed)])
     _table(
         hands,
@@ -75,7 +93,7 @@ def palette(hands: Hands) -> Iterator[object]:
                 shutil.copy(folder / f"0{suffix}", folder / f"{number}{suffix}")
         prefab_palette.refresh()
         yield 1
-        seconds.append(_redraw(hands))
+        seconds.append((yield from _redraw(hands)))
     _table(
         hands,
         "A redraw of the prefab palette",

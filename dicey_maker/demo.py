@@ -111,6 +111,8 @@ def _table() -> None:
         api.set_kind([die], "die")
         api.tag_add([die], "loot-roll")
     stage = api.add("STAGE", (0, 9, 0))
+    stage.scale = (1.2, 1, 0.6)
+    paint.inputs_of(stage.active_material)["Base Color"].default_value = (0.25, 0.05, 0.04, 1)
     api.add_zone(stage, [(0.1, 0.95), (0.9, 0.95), (0.7, 0.5), (0.3, 0.5)], "Walkway")
 
 
@@ -118,7 +120,7 @@ def _light_and_frame() -> None:
     scene = bpy.context.scene
     api.add("AMBIENT", (-10, -9, 0))
     moon = api.add("SUN", (-10, -10, 2))
-    moon.data.energy, moon.data.color = 1.0, (0.6, 0.7, 1)
+    moon.data.energy, moon.data.color = 1.5, (0.6, 0.7, 1)
     scene.world = bpy.data.worlds.new("Night")
     versions.ensure_node_tree(scene.world).nodes["Background"].inputs["Color"].default_value = (
         0.02,
@@ -129,8 +131,8 @@ def _light_and_frame() -> None:
     scene.camera = camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(camera)
     camera.location = (14, -29, 24)
-    camera.rotation_euler = (camera.location - Vector((0.5, -2, 0))).to_track_quat("Z", "Y").to_euler()
-    camera.data.lens = 42
+    camera.rotation_euler = (camera.location - Vector((1, -2.8, 0))).to_track_quat("Z", "Y").to_euler()
+    camera.data.lens = 38
 
 
 def build(folder: Path) -> None:

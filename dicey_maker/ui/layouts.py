@@ -8,6 +8,9 @@ import blf
 import bpy
 from bpy.types import UILayout
 
+# Blender polls a button's operator as if from the viewport, so the sidebar's buttons carry this mark.
+SIDEBAR_MARK = "dicey_sidebar"
+
 _PANEL_MARGINS = 54
 _ICON = 20
 _PILL_PADDING = 16
@@ -60,10 +63,20 @@ def button(
     layout: UILayout, operator: str, text: str | None = None, icon: str = "NONE", **arguments: Any
 ) -> None:
     """An operator's button, with its arguments. `depress`, `emboss` and `translate` are the button's own."""
+    if bpy.context.region and bpy.context.region.type == "UI":
+        layout.context_pointer_set(SIDEBAR_MARK, bpy.context.region)
     looks = {key: arguments.pop(key) for key in ("depress", "emboss", "translate") if key in arguments}
     properties = layout.operator(operator, icon=icon, **looks, **({} if text is None else {"text": text}))
     for name, value in arguments.items():
         setattr(properties, name, value)
+
+
+def indented(layout: UILayout, units: float) -> tuple[UILayout, UILayout]:
+    """A gutter that a long name cannot squeeze, and the rest of a list's row."""
+    split = layout.split(factor=min(units * _ICON / (_room() - _ICON), 0.6), align=True)
+    gutter = split.row(align=True)
+    gutter.alignment = "RIGHT"
+    return gutter, split.row(align=True)
 
 
 def redraw() -> None:
@@ -80,4 +93,6 @@ def row_button(layout: UILayout, operator: str, text: str, icon: str = "NONE", *
     left.alignment = "LEFT"
     flat: dict[str, Any] = {"emboss": False, "depress": False}
     button(left, operator, text, icon, translate=False, **flat | arguments)
-    button(row, operator, " ", **arguments | flat)
+    # The rest of the row takes clicks too, unless a long text needs the room.
+    if _width(text) < _room() / 4:
+        button(row, operator, " ", **arguments | flat)

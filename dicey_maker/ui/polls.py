@@ -7,6 +7,7 @@ from bpy.types import Context
 
 from ..scene import selection
 from . import overview
+from .layouts import SIDEBAR_MARK
 
 Condition = Callable[[Context], str | None]
 
@@ -30,7 +31,7 @@ def object_mode(context: Context) -> str | None:
 
 def something_selected(context: Context) -> str | None:
     primary = (
-        overview.of(context).primary if is_drawing_sidebar(context) else selection.primary(context.view_layer)
+        overview.of(context).primary if is_for_sidebar(context) else selection.primary(context.view_layer)
     )
     return None if primary else "Select an object first"
 
@@ -43,9 +44,9 @@ def viewport(context: Context) -> str | None:
     return None if context.area and context.area.type == "VIEW_3D" else "Use this in the 3D Viewport"
 
 
-def is_drawing_sidebar(context: Context) -> bool:
-    """Only then may a poll rest on what the panels have cached, or on their settings."""
-    return bool(context.region and context.region.type == "UI" and context.area.type == "VIEW_3D")
+def is_for_sidebar(context: Context) -> bool:
+    """Only for a sidebar's button may a poll rest on what the panels have cached, or on their settings."""
+    return getattr(context, SIDEBAR_MARK, None) is not None
 
 
 ON_SELECTION = (object_mode, something_selected)

@@ -82,6 +82,7 @@ def test_a_prefab_keeps_all_in_another_file_and_a_hundred_share_their_data(proje
     for number in range(99):
         api.prefab_place("chest", (number, 2, 0))
     assert (counts(), len(bpy.data.objects)) == ([2, 1, 1, 0, 0], 200)
+    assert bpy.data.images[0].filepath == "wood.png"
     gltf = export()
     assert (gltf.node("Chest")["extensions"], len(gltf["images"])) == (
         {"SW_prefab_instance": {"source": "chest"}},

@@ -86,9 +86,13 @@ def _asset_file(collection: Collection, png: bytes) -> bytes:
         if not block.library:
             block.use_fake_user = False
             block.asset_clear()
-    for image in bpy.data.images:
-        if not image.library and (image.is_dirty or (images.paths(image) and not images.is_missing(image))):
+    for image in [image for image in bpy.data.images if not image.library]:
+        if image.is_dirty or (images.paths(image) and not images.is_missing(image)):
             image.pack()
+        # The file goes to other people, who have no use for the artist's folders.
+        for packed in image.packed_files:
+            packed.filepath = Path(packed.filepath).name
+        image.filepath_raw = Path(image.filepath).name
     collection.asset_mark()
     collection.asset_data.description = "A Dicey Maker prefab"
     with tempfile.TemporaryDirectory() as folder:

@@ -26,12 +26,15 @@ def panel_inputs(context: Context) -> tuple[object, ...]:
     return session.scope, session.folder, settings.tag_filter, settings.tag_match
 
 
-def empty_scope(context: Context) -> str | None:
-    """A poll cannot see the operator's own scope, so this speaks only for the panel's."""
-    if not polls.is_drawing_sidebar(context):
-        return None
+def panel_refusal(context: Context) -> str | None:
+    """Why the panel's scope is empty, if it is."""
     scope = context.window_manager.dicey.scope
     return overview.of(context).refusal("scope", panel_inputs(context), lambda: members(context, scope))
+
+
+def empty_scope(context: Context) -> str | None:
+    """A poll cannot see the operator's own scope, so this speaks only for the panel's."""
+    return panel_refusal(context) if polls.is_for_sidebar(context) else None
 
 
 class _OnScope:

@@ -25,9 +25,7 @@ class DICEY_OT_detach(OnSelection, MayForce, Operator):
 
 def _legal_parent(context: Context) -> str | None:
     view = (
-        overview.of(context)
-        if polls.is_drawing_sidebar(context)
-        else Overview(context.scene, context.view_layer)
+        overview.of(context) if polls.is_for_sidebar(context) else Overview(context.scene, context.view_layer)
     )
     return view.refusal("parent", None, lambda: parenting.carried(view.selected, view.primary))
 

@@ -42,9 +42,11 @@ class DICEY_PT_prefabs(InSidebar, Panel):
         names = prefab_palette.names(folder, session.prefab_filter)
         pages = math.ceil(len(names) / PREFABS_A_PAGE)
         if pages > 1 or session.prefab_filter:
-            row = layout.split(factor=0.55, align=True)
+            row = layout.split(factor=0.58)
             row.prop(session, "prefab_filter", text="", icon="VIEWZOOM")
-            row.prop(session, "prefab_page", text=f"Page of {max(pages, 1)}")
+            row = row.row(align=True)
+            row.prop(session, "prefab_page", text="")
+            row.label(text=f" of {max(pages, 1)}")
         if not names:
             layouts.paragraph(
                 layout,

@@ -122,7 +122,7 @@ def _scope_line(context: Context) -> str:
         return f"{count} selected" if session.scope == "SELECTION" else f"{count} under {holder.name}"
 
     view = overview.of(context)
-    refusal = group_edit.empty_scope(context)
+    refusal = group_edit.panel_refusal(context)
     return f"{refusal}." if refusal else view.derived("scope line", group_edit.panel_inputs(context), line)
 
 

@@ -35,9 +35,8 @@ class DICEY_UL_tree(UIList):
         index: int,
     ) -> None:
         item, depth, has_children, is_open = tree.rows(context)[index]
-        view, row = overview.of(context), layout.row(align=True)
-        gutter = row.row(align=True)
-        gutter.ui_units_x, gutter.alignment = 1 + 0.6 * min(depth, _MOST_INDENTS), "RIGHT"
+        view = overview.of(context)
+        gutter, row = layouts.indented(layout, 1 + 0.6 * min(depth, _MOST_INDENTS))
         if has_children:
             button(
                 gutter,

@@ -29,8 +29,7 @@ class DICEY_PT_tags(InSidebar, Panel):
             return
         if context.mode != "OBJECT":
             layouts.paragraph(layout, "Switch to Object Mode to edit tags.")
-            layout = layout.column()
-            layout.enabled = False
+            return
         count = len(view.selected)
         row = layout.row(align=True)
         field = row.row(align=True)
@@ -73,8 +72,10 @@ def _draw_untag_all(layout: UILayout, view: Overview) -> None:
 
     if not (shown := view.derived("untag", None, most_held)):
         return
-    layout.separator(type="LINE")
-    layout.label(text="Untag All")
+    header, layout = layout.panel("DICEY_untag_all")
+    header.label(text="Untag All")
+    if not layout:
+        return
     labels = [f"{tag}  {view.in_selection[tag]:,}/{len(view.selected):,}" for tag in shown]
     for cell, tag, label in zip(layouts.pills(layout, labels), shown, labels):
         cell.active = bool(view.in_selection[tag])

@@ -10,7 +10,6 @@ from mathutils import Quaternion, Vector
 from ...rules.refusal import Refusal
 from .. import polls
 from ..reporting import Result, reports, reports_event
-from .viewports import Viewport
 
 SLOTS = range(1, 10)
 
@@ -26,13 +25,8 @@ class _OnSlot:
 
     @staticmethod
     def view(context: Context) -> RegionView3D:
-        """In quad view the three fixed views cannot turn, so bookmarks belong to the free one."""
-        viewport = Viewport.of(context)
-        return (
-            viewport.region.data
-            if viewport and not context.space_data.region_quadviews
-            else context.space_data.region_3d
-        )
+        """In quad view this is the free one. The other three cannot turn."""
+        return context.space_data.region_3d
 
 
 class DICEY_OT_bookmark_save(_OnSlot, Operator):

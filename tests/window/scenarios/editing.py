@@ -46,6 +46,22 @@ def spread_lock_and_undo_each(hands):
     assert _place("Token 0") == before[0]
 
 
+def buttons_are_disabled_for_an_empty_scope(hands):
+    _ring()
+    yield from hands.open_sidebar("group_edit")
+    size = yield from hands.find("group_scale", "SIZE")
+    bpy.context.window_manager.dicey.scope = "TAGGED"
+    yield from hands.checkpoint()
+    hands.area.tag_redraw()
+    yield from hands.move(size)
+    yield 0.3
+    hands.screenshot("disabled")
+    with hands.override(), bpy.context.temp_override(dicey_sidebar=hands.region("UI")):
+        assert not bpy.ops.dicey.group_scale.poll()
+    with hands.override():
+        assert bpy.ops.dicey.group_scale.poll()
+
+
 def show_brings_back_what_hide_hid(hands):
     tokens = _ring()
     yield from hands.open_sidebar("group_edit")
