@@ -14,7 +14,6 @@ MAX_SIDE = 256
 MAX_BYTES = 1 << 20
 CELL = 2.0
 FLOOR = "."
-SHAPES = ("WALL", "FLOOR", "MARKER")
 
 _MOST_NOTES = 20
 Colour = tuple[float, float, float]
