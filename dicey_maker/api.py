@@ -22,7 +22,7 @@ from .exchange.exporter import ExportReport
 from .exchange.importer import ImportReport
 from .exchange.levels import LevelReport
 from .exchange.options import ExportOptions
-from .exchange.prefabs import instances, library
+from .exchange.prefabs import instances, library, updating
 from .gltf import registry
 from .gltf.registry import NodeExtension as NodeExtension
 from .rules import maps
@@ -259,7 +259,7 @@ def prefabs() -> list[str]:
 def prefab_save(objects: Objects, name: str) -> tuple[str, ...]:
     """Overwrites a prefab of that name. Gives the export's notes."""
     options = ExportOptions(bpy.context.scene.dicey.target)
-    return steps.finish(library.save(list(objects), library.checked(_project(), name), options))
+    return steps.finish(library.save({library.checked(_project(), name): list(objects)}, options))
 
 
 def prefab_place(name: str, location: Sequence[float] = (0, 0, 0)) -> Object:
@@ -272,7 +272,7 @@ def prefab_instances(name: str) -> list[Object]:
 
 
 def prefab_update(name: str) -> Outcome:
-    return instances.update(project.prefab(_project(), name))
+    return updating.update(project.prefab(_project(), name))
 
 
 def prefab_rename(old: str, new: str) -> None:
@@ -284,11 +284,10 @@ def prefab_delete(name: str) -> None:
 
 
 def build_map(text: str, name: str = "Map", *, prefabs: Mapping[str, str] | None = None) -> LevelReport:
-    """Build a level with the scene's legend. `prefabs` maps characters to prefabs, for this level alone."""
+    """With the scene's legend and `scene.dicey.map_cell`. `prefabs` maps characters to prefabs, this once."""
     scene = bpy.context.scene
-    return levels.build(
-        text, name, maps.with_prefabs(legend.of(scene), prefabs or {}), project.bound_folder(scene)
-    )
+    pieces = maps.with_prefabs(legend.of(scene), prefabs or {})
+    return levels.build(text, name, pieces, scene.dicey.map_cell, project.bound_folder(scene))
 
 
 def import_map(filepath: str | Path, *, prefabs: Mapping[str, str] | None = None) -> LevelReport:

@@ -9,6 +9,9 @@ from bpy.types import Material, Object
 from mathutils import Vector
 
 from . import api
+from .exchange import steps
+from .exchange.options import ExportOptions
+from .exchange.prefabs import library
 from .rules.refusal import Refusal
 from .scene import paint, palette, versions
 
@@ -85,18 +88,18 @@ def _pawn(name: str, srgb: Triple) -> Object:
 def _table() -> None:
     """The board, two seats, dice, and a backdrop with a zone on it."""
     board = _part(
-        "CUBE", "Board", (24, 23, 0.6), paint.new_material("Felt", (0.1, 0.25, 0.22), 1), (0, -1, -0.61)
+        "CUBE", "Board", (24, 23, 0.6), paint.new_material("Felt", (0.1, 0.25, 0.22), 1), (0, -1, -0.63)
     )
     api.set_kind([board], "board")
     api.group_lock([board])
     for side in (-3, 3):
-        api.add("SEAT", (side, -10.5, 0)).scale = (2, 2, 2)
+        api.add("SEAT", (side, -10.5, -0.03)).scale = (2, 2, 2)
     ivory, ink = (
         paint.new_material("Ivory", (0.95, 0.92, 0.85), 0.3),
         paint.new_material("Ink", (0.1, 0.1, 0.1)),
     )
     for number, (x, y) in enumerate(((7.5, -10.6), (9.2, -9.7)), 3):
-        die = _part("CUBE", "Die", (1, 1, 1), ivory, (x, y, 0))
+        die = _part("CUBE", "Die", (1, 1, 1), ivory, (x, y, -0.03))
         for pip in range(number):
             angle = math.tau * (pip + 0.5) / number
             _part(
@@ -149,8 +152,11 @@ def build(folder: Path) -> None:
         | _props()
         | {"hero": _pawn("Hero", (0.2, 0.45, 1)), "goblin": _pawn("Goblin", (0.85, 0.15, 0.12))}
     )
-    for name, root in pieces.items():
-        api.prefab_save([root], name)
+    steps.finish(
+        library.save(
+            {library.checked(folder, name): [root] for name, root in pieces.items()}, ExportOptions()
+        )
+    )
     api.delete(pieces.values(), with_children=True)
     api.trash_empty()
     api.build_map(MAP, "Dungeon", prefabs=KIT)

@@ -1,12 +1,13 @@
 """The commands and their options."""
 
 import argparse
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..gltf.containers import SUFFIXES
 from ..gltf.document import VERSION
-from ..rules import names, tags
+from ..rules import maps, names, tags
 from . import commands
 from .commands import Answer
 
@@ -100,8 +101,16 @@ def _map_options(parser: argparse.ArgumentParser) -> None:
             raise argparse.ArgumentTypeError("give one character, = and a prefab's name, such as 'b=barrel'")
         return text[0], text[2:]
 
+    def metres(text: str) -> float:
+        if not 0.01 <= (value := float(text)) < math.inf:
+            raise argparse.ArgumentTypeError("give a size of at least 0.01")
+        return value
+
     _output_option(parser, "a .glb beside each map; OUT may also be a .gltf or a .blend")
     _target_option(parser)
+    parser.add_argument(
+        "--cell", type=metres, default=maps.CELL, metavar="METRES", help="the width of a cell (2)"
+    )
     parser.add_argument(
         "--project", type=Path, metavar="FOLDER", help="the project folder that has the prefabs"
     )

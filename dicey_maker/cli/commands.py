@@ -116,6 +116,7 @@ def build_map(path: Path, options: Namespace) -> Answer:
     """Build tagged levels from ASCII maps."""
     blend_files.new_file()
     bpy.context.scene.dicey.project_dir = str(options.project.absolute()) if options.project else ""
+    bpy.context.scene.dicey.map_cell = options.cell
     level = api.import_map(path.absolute(), prefabs=dict(options.prefab))
     if (output := _output(path, options.output, ".glb").absolute()).suffix == ".blend":
         blend_files.save(output)

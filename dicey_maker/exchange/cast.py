@@ -11,7 +11,7 @@ from ..gltf.splice import Donor
 from ..rules import hierarchy, matrices
 from ..scene import channels, shading, versions
 from ..scene.spaces import Spaces, parent_of
-from . import extras, looks, optics
+from . import extras, losses, optics
 from .run import Run
 from .steps import Steps
 from .surfaces import materials_of
@@ -142,7 +142,7 @@ def _note_losses(job: rigs.Job, performance: Performance, blocks: Sequence[bpy.t
     for number, obj in enumerate(job.members):
         if obj in job.with_mesh:
             for material in filter(None, materials_of(obj)):
-                looks.note_losses(material, run)
+                losses.of_material(material, run.notes)
             keys = obj.data.shape_keys
             if keys and len(keys.key_blocks) > 1 and not performance.has_morphs(number):
                 run.notes.add(obj, "Its shape keys are left out, since its modifiers are applied.")

@@ -17,7 +17,7 @@ from ..rules.wording import listed, quoted
 from ..scene import folders, project, shading, stored, tagging, zones
 from ..scene.columns import array
 from ..scene.spaces import Spaces
-from . import exporter, images
+from . import exporter, images, losses, scattering
 from .options import ExportOptions
 from .steps import Steps
 from .surfaces import materials_of
@@ -55,7 +55,9 @@ def check(project_dir: Path | None = None) -> Steps[CheckReport]:
     """The totals are those of the file that an export would write."""
     rendered = folders.rendered_in_layer(bpy.context.view_layer.layer_collection)
     objects = Survey([rendered]).shown
-    textures = _textures(objects)
+    given = [block for obj in objects if obj.modifiers for block in scattering.sources(obj)]
+    scattered = [block for block in (*given, *scattering.inside(given)) if isinstance(block, Object)]
+    textures = _textures(list(dict.fromkeys([*objects, *scattered])))
     found = [
         *_tags(bpy.context.scene.objects[:]),
         *_texture_problems(textures),
@@ -71,7 +73,7 @@ def check(project_dir: Path | None = None) -> Steps[CheckReport]:
     try:
         made = yield from exporter.prepare(Path("check.glb"), ExportOptions(), rendered)
         triangles, materials = _triangles(made.documents[0]), len(made.documents[0].entries["materials"])
-        findings += [Finding("not-exported", note) for note in made.notes if not _is_covered(note)]
+        findings += [Finding("not-exported", note) for note in made.notes if not _is_covered(note, textures)]
     except Refusal as refusal:
         if not any(finding.code == "non-finite" for finding in findings):
             findings.append(Finding("export-fails", str(refusal)))
@@ -80,9 +82,12 @@ def check(project_dir: Path | None = None) -> Steps[CheckReport]:
     return CheckReport(tuple(findings), triangles, materials, round(texels * _BYTES_PER_TEXEL))
 
 
-def _is_covered(note: str) -> bool:
+def _is_covered(note: str, textures: Iterable[Image]) -> bool:
     """Whether a finding of its own, with Select, already says what the export's note says."""
-    return any(words in note for words in ("Invalid tags", "is missing", "SW_stage_zone"))
+    return any(
+        words in note
+        for words in ("Invalid tags", "SW_stage_zone", *(losses.missing(i.name) for i in textures))
+    )
 
 
 def _triangles(document: Document) -> int:

@@ -10,8 +10,10 @@ import numpy as np
 from bpy.types import Object
 
 from ..gltf.containers import File
+from ..rules import names
+from ..rules.matrices import Floats
 from ..rules.refusal import Refusal
-from ..scene import copies, datablocks, folders, parenting, paths, references, selection
+from ..scene import copies, datablocks, folders, hiding, parenting, paths, references, selection
 from ..scene.outcome import Outcome
 from ..scene.parenting import Move
 from ..scene.spaces import Spaces
@@ -34,6 +36,9 @@ def copy(objects: Sequence[Object]) -> Outcome:
         "source": bpy.data.filepath,
         "members": [obj.name for obj in members],
         "selected": [obj.name for obj in objects],
+        # The copies go into another collection, so they must carry what their own collections did to them.
+        "unrendered": [obj.name for obj in hiding.unrendered_among(members)],
+        "hidden": [obj.name for obj in members if not obj.visible_get()],
         "frames": {root.name: frame for root, frame in zip(roots, Spaces(roots).frames.tolist())},
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -76,6 +81,20 @@ def paste(step: float, force: bool = False) -> tuple[list[Object], Outcome]:
             parenting.perform(moves)
             references.redirect(arrivals.blocks(), originals)
         reuse.swap_for_twins(arrivals, reuse.SHARED_BY_COPIES)
-    copies.shift([move.obj for move in moves], np.array([step, 0, 0]))
+    for name in contents["unrendered"]:
+        named[name].hide_render = True
+    hiding.set_eyes([named[name] for name in contents["hidden"]], True)
+    roots = [move.obj for move in moves]
+    copies.shift(roots, _free_offset(roots[0], np.array([step, 0, 0])))
     selection.replace(bpy.context.view_layer, [named[name] for name in contents["selected"] if name in named])
     return members, Outcome(len(members))
+
+
+def _free_offset(root: Object, step: Floats) -> Floats:
+    """As many steps as it takes not to land on an earlier paste."""
+    stem = names.stem(root.name)
+    earlier = [obj for obj in bpy.context.scene.objects if obj != root and names.stem(obj.name) == stem]
+    origin, *taken = Spaces([root, *earlier]).worlds[: len(earlier) + 1, :3, 3]
+    offsets = {tuple(offset) for offset in (np.reshape(taken, (-1, 3)) - origin).round(3).tolist()}
+    steps = (step * number for number in range(1, len(offsets) + 2))
+    return next((offset for offset in steps if tuple(offset.round(3).tolist()) not in offsets), step)

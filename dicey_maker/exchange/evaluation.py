@@ -14,15 +14,13 @@ from bpy.types import Depsgraph, DepsgraphObjectInstance, Object
 
 from ..rules import matrices
 from ..rules.matrices import Floats
-from ..scene import references, shading
 from ..scene.extents import SURFACE_TYPES
+from . import scattering
 from .cache import Cache
 from .steps import Progress, Steps, finish
 from .surfaces import Surface, SurfaceReader
 from .worker import bundled
 
-# A node group with none of these words in its nodes' types gives a mesh and nothing else.
-_INSTANCING_WORDS = ("Instance", "Info", "Curve", "Import", "Point", "Volume")
 _NO_ID = 2**31 - 1
 
 
@@ -46,21 +44,6 @@ class Evaluated:
     dropped: set[str] = field(default_factory=set)
 
 
-def may_instance(obj: Object) -> bool:
-    """Whether the object can have instances other than a collection's."""
-    return obj.instance_type in ("VERTS", "FACES") or any(
-        modifier.type == "PARTICLE_SYSTEM"
-        or (
-            modifier.type == "NODES"
-            and any(
-                w in n.bl_idname for n in shading.all_nodes(modifier.node_group) for w in _INSTANCING_WORDS
-            )
-        )
-        for modifier in obj.modifiers
-        if modifier.show_viewport
-    )
-
-
 def evaluate(
     objects: Sequence[Object], depsgraph: Depsgraph, reader: SurfaceReader
 ) -> Steps[list[Evaluated]]:
@@ -71,20 +54,21 @@ def evaluate(
         if obj.type in SURFACE_TYPES and (obj.show_instancer_for_render or not current.is_instancer):
             result.surface = reader.evaluated(current, obj.data)
         yield Progress("Reading modified meshes", 0.1 + 0.2 * count / len(objects))
-    if instancers := {obj: results[obj] for obj in objects if may_instance(obj)}:
+    if instancers := {obj: results[obj] for obj in objects if scattering.may_instance(obj)}:
         _read_instances(instancers, depsgraph, reader)
     return list(results.values())
 
 
-def evaluate_in_worker(objects: list[Object]) -> list[Evaluated]:
-    bundled.show(objects)
+def evaluate_in_worker(job: tuple[list[Object], list[Object]]) -> list[Evaluated]:
+    objects, companions = job
+    bundled.show(dict.fromkeys([*objects, *companions]))
     return finish(evaluate(objects, bpy.context.evaluated_depsgraph_get(), SurfaceReader(Cache())))
 
 
 def _read_instances(instancers: dict[Object, Evaluated], depsgraph: Depsgraph, reader: SurfaceReader) -> None:
     """One pass with no pause in it: Blender's iterator does not survive a return to the event loop."""
     worlds: dict[Object, list[float]] = {obj: [] for obj in instancers}
-    unrendered = {obj: _unrendered_sources(obj) for obj in instancers}
+    unrendered = {obj: scattering.unrendered(obj) for obj in instancers}
     sources: dict[tuple[Object, int], Source | None] = {}
     for instance in depsgraph.object_instances:
         if not instance.is_instance or (owner := instance.parent.original) not in instancers:
@@ -123,20 +107,3 @@ def _source(shown: Object, owner: Object, result: Evaluated, reader: SurfaceRead
     if shown.type not in SURFACE_TYPES:
         result.dropped.add(shown.type)
     return None
-
-
-def _unrendered_sources(obj: Object) -> set[Object]:
-    """Members of the collections that the object scatters, which the viewport shows and a render does not."""
-    holders = [system.settings.instance_collection for system in obj.particle_systems]
-    for modifier in obj.modifiers:
-        if modifier.type == "NODES":
-            nodes = shading.all_nodes(modifier.node_group)
-            holders += [s.default_value for n in nodes for s in n.inputs if s.type == "COLLECTION"]
-            holders += [pointer.target for pointer in references.Finder().in_struct(modifier)]
-    return {
-        member
-        for holder in holders
-        if isinstance(holder, bpy.types.Collection)
-        for member in holder.all_objects
-        if member.hide_render
-    }

@@ -10,7 +10,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, Image, Material, Mesh, Node, Object, Scene, bpy_prop_collection, bpy_struct
+from bpy.types import (
+    ID,
+    Image,
+    Material,
+    Mesh,
+    Node,
+    Object,
+    PoseBone,
+    Scene,
+    bpy_prop_collection,
+    bpy_struct,
+)
 
 from ..gltf.parts import digest_of
 from ..scene import channels, versions
@@ -23,14 +34,15 @@ _IGNORED = frozenset(
     """rna_type original library library_weak_reference override_library preview asset_data tag id_data
     use_fake_user use_nodes use_extra_user is_runtime_data select select_control_point
     select_left_handle select_right_handle select_head select_tail hide hide_select hide_viewport
-    show_expanded is_active matrix matrix_world matrix_local matrix_basis dimensions active_material
-    active_material_index active_shape_key edit_bones motion_path animation_visualization display cycles
-    internal_links color_srgb groups particles texture_paint_images texture_paint_slots""".split()
+    show_expanded is_active execution_time persistent_uid storage_type dimensions active_material
+    active_material_index active_shape_key edit_bones motion_path animation_visualization display
+    cycles internal_links color_srgb groups particles texture_paint_images texture_paint_slots""".split()
 )
 # A name and a place count apart from the content, and how a node looks not at all.
 _ALSO_IGNORED = {
     ID: ("name",),
-    Object: channels.PLACEMENT,
+    Object: (*channels.PLACEMENT, "matrix_world", "matrix_local", "matrix_basis"),
+    PoseBone: ("matrix", "matrix_basis", "matrix_channel", "head", "tail", "length"),
     Node: ("location", "location_absolute", "width", "height", "label", "color", "parent"),
 }
 # For these types, only these properties. The rest would repeat them, or pull in the whole file.
@@ -94,7 +106,8 @@ def _fields(struct: bpy_struct) -> _Fields:
     nested = {
         kind: tuple(p.identifier for p in chosen if p.type == kind) for kind in ("POINTER", "COLLECTION")
     }
-    values = [p for p in chosen if p.type not in nested and not p.is_readonly]
+    # On a datablock, what is read-only is derived. Inside one it can be stored data, such as a bone's rest pose.
+    values = [p for p in chosen if p.type not in nested and not (p.is_readonly and isinstance(struct, ID))]
     is_flat = not any(nested.values()) and all(p.type in _DTYPES for p in values)
     columns = tuple((p.identifier, getattr(p, "array_length", 0) or 1, _DTYPES.get(p.type)) for p in values)
     return _Fields(

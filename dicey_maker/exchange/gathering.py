@@ -12,7 +12,7 @@ from ..rules.refusal import Refusal
 from ..rules.wording import quoted
 from ..scene.columns import having
 from ..scene.spaces import Spaces
-from . import cast, evaluation, extensions, meshes, routes
+from . import cast, evaluation, extensions, losses, meshes, routes, scattering
 from .annotations import Annotations
 from .evaluation import Evaluated
 from .run import Run
@@ -50,11 +50,14 @@ def gather(survey: Survey, run: Run) -> Steps[Gathered]:
     posed = [spaces.objects[row] for row in spaces.evaluated] + [
         obj for obj in animated if obj.animation_data.drivers
     ]
-    evaluated = yield from _evaluate(route.modified, posed, reader, run)
+    # The cast brings a deformed object's mesh, but not its instances.
+    shaped = route.modified + list(filter(scattering.may_instance, route.deformed))
+    evaluated = yield from _evaluate(shaped, posed, reader, run)
     spaces.evaluated |= {spaces.row[obj]: evaluated[obj].world for obj in posed if obj in evaluated}
     surfaces |= {obj: surface for obj in route.modified if (surface := evaluated[obj].surface)}
-    instancers = {obj: evaluated[obj] for obj in route.modified if evaluated[obj].instances}
-    _note_losses(route.modified, evaluated, run)
+    instancers = {obj: evaluated[obj] for obj in shaped if evaluated[obj].instances}
+    _note_losses(shaped, evaluated, run)
+    losses.of_motion(list(dict.fromkeys([*animated, *posed])), run.notes)
     _check_finite(spaces, instancers)
 
     sources = list(dict.fromkeys(source for result in instancers.values() for source in result.instances))
@@ -87,8 +90,10 @@ def _is_evaluated_here(obj: Object, run: Run) -> bool:
         and any(m.show_viewport and not m.show_in_editmode for m in obj.modifiers)
     ):
         return False
+    if not scattering.may_instance(obj) and obj.type != "META":
+        return True
     # The eye hides an object's instances from the graph, though not its mesh.
-    return not evaluation.may_instance(obj) or obj.visible_get(view_layer=run.view_layer)
+    return obj.visible_get(view_layer=run.view_layer) and not scattering.is_thinned(obj)
 
 
 def _evaluate(
@@ -99,12 +104,13 @@ def _evaluate(
     results = dict(zip(local, (yield from evaluation.evaluate(local, run.depsgraph, reader))))
     keys, blocks = {}, {}
     for obj in (obj for obj in here if not here[obj]):
-        digest, blocks[obj] = yield from run.fingerprints.of([obj])
+        digest, blocks[obj] = yield from run.fingerprints.of([obj, *scattering.companions(obj)])
         keys[obj] = ("evaluated", digest, run.worker.settings)
     if missing := [obj for obj, key in keys.items() if key not in run.cache]:
         needed = [block for obj in missing for block in blocks[obj]]
+        job = (missing, [other for obj in missing for other in scattering.companions(obj)])
         answer = yield from run.worker.call(
-            "Evaluating hidden objects", evaluation.evaluate_in_worker, missing, needed
+            "Evaluating hidden objects", evaluation.evaluate_in_worker, job, needed
         )
         for obj, result in zip(missing, answer.load()):
             run.cache[keys[obj]] = Parcel.of(result)
@@ -114,6 +120,7 @@ def _evaluate(
 def _note_losses(modified: list[Object], evaluated: dict[Object, Evaluated], run: Run) -> None:
     for obj in modified:
         result = evaluated[obj]
+        losses.of_particles(obj, run.notes)
         for kind in sorted(result.dropped):
             run.notes.add(obj, f"glTF cannot hold its {kind.lower()} geometry. Turn that into a mesh.")
         if not result.surface and not result.instances and not result.dropped and obj.type != "META":

@@ -36,7 +36,7 @@ def import_file(path: Path) -> ImportReport:
         raise Refusal("Importing needs Object Mode. Switch to it first.")
     notes, view_layer = Notes(), bpy.context.view_layer
     with _loadable(path, notes) as source, datablocks.all_or_nothing() as arrivals:
-        collection = folders.create(path.stem)
+        collection = folders.create(path.stem.removesuffix(".gltf"))
         active, token = view_layer.active_layer_collection, import_hooks.listener.set(notes)
         view_layer.active_layer_collection = view_layer.layer_collection.children[collection.name]
         try:

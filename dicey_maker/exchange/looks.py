@@ -8,21 +8,14 @@ from bpy.types import Image, Material
 from ..gltf import parts
 from ..gltf.geometry import Layout, Needs
 from ..gltf.parts import Json, Part, digest_of, present
-from ..scene import channels, shading
-from . import extras, images, plain_materials
+from ..scene import channels
+from . import extras, images, losses, plain_materials
 from .notes import UNANIMATED
 from .run import Run
 from .steps import Progress, Steps
 from .worker import carriers
 
 Use = tuple[Material, Layout]
-
-# The nodes that Blender's exporter can make something of.
-_UNDERSTOOD = frozenset(
-    """BSDF_PRINCIPLED EMISSION BACKGROUND BSDF_TRANSPARENT MIX_SHADER ADD_SHADER VOLUME_ABSORPTION LIGHT_PATH
-    TEX_IMAGE NORMAL_MAP TANGENT MAPPING UVMAP TEX_COORD VERTEX_COLOR ATTRIBUTE RGB VALUE MIX MATH
-    VECT_MATH SEPARATE_COLOR SEPXYZ COMBXYZ GROUP GROUP_INPUT REROUTE""".split()
-)
 
 
 class Look(NamedTuple):
@@ -48,7 +41,7 @@ def resolve(uses: Sequence[Use], run: Run) -> Steps[dict[Use, Look]]:
         try:
             bodies[use] = plain_materials.read(*use, image_part)
         except plain_materials.NotPlain:
-            note_losses(use[0], run)
+            losses.of_material(use[0], run.notes)
         yield Progress("Reading materials", 0.3 + 0.1 * count / len(uses))
     bodies |= yield from _from_worker([use for use in uses if use not in bodies], run)
     looks = {}
@@ -90,14 +83,3 @@ def _from_worker(uses: list[Use], run: Run) -> Steps[dict[Use, tuple[Json, Needs
         for use, result in zip(missing, carriers.unpack(answer.load(), missing)):
             run.cache[keys[use]] = result
     return {use: run.cache[keys[use]] for use in uses}
-
-
-def note_losses(material: Material, run: Run) -> None:
-    """Name what neither we nor Blender's exporter can write."""
-    for node in shading.used_nodes(material):
-        if node.type not in _UNDERSTOOD:
-            run.notes.add(material, f"glTF cannot hold its {node.bl_label} node. Bake it to an image.")
-        elif node.type == "TEX_IMAGE" and node.image and images.is_missing(node.image):
-            run.notes.add(material, f'The file of its image "{node.image.name}" is missing.')
-        elif node.type == "BSDF_PRINCIPLED" and node.inputs["Subsurface Weight"].default_value:
-            run.notes.add(material, "glTF cannot hold subsurface scattering.")

@@ -12,7 +12,7 @@ from bpy.types import Image, Material, Node, NodeSocket
 from ..gltf.geometry import Layout, Needs
 from ..gltf.parts import Json, Part, present
 from ..scene import versions
-from ..scene.shading import Wiring
+from ..scene.shading import Wiring, output_node
 
 # With any other value, the material needs an extension that only Blender's exporter writes.
 _NEUTRAL = {
@@ -196,7 +196,8 @@ def read(
             list(material.diffuse_color), material.metallic, material.roughness, False
         ) | sides, Needs()
     wiring = Wiring(tree)
-    _require(output := tree.get_output_node("ALL"))
+    output: Node = output_node(tree)
+    _require(output)
     _require([socket.name for socket in wiring.linked_inputs(output)] == ["Surface"])
     _require(source := wiring.source(output.inputs["Surface"]))
     shader: Node = source and source.node

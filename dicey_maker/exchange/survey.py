@@ -14,7 +14,8 @@ from ..scene.spaces import parent_of, parent_rows
 
 def armatures_of(obj: Object) -> list[Object]:
     """The armatures that deform the object."""
-    return [m.object for m in obj.modifiers if m.type == "ARMATURE" and m.object and m.show_viewport]
+    modifiers = [m.object for m in obj.modifiers if m.type == "ARMATURE" and m.object and m.show_viewport]
+    return [obj.parent, *modifiers] if obj.parent and obj.parent_type == "ARMATURE" else modifiers
 
 
 class Group:

@@ -1,5 +1,6 @@
 """ASCII maps: from text to cells, and from cells to the pieces of a level."""
 
+import math
 import re
 import textwrap
 from collections.abc import Mapping
@@ -21,22 +22,28 @@ Colour = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Piece:
-    """What a character stands for. The colour is sRGB. A `prefab` takes the place of the plain shape."""
+    """What a character stands for. The colour is sRGB.
+
+    A `prefab` takes the place of the plain shape, turned by `angle`. If it `turns`, it also lies along
+    the walls beside it.
+    """
 
     name: str
     shape: str
     colour: Colour
     prefab: str = ""
+    angle: float = 0.0
+    turns: bool = False
 
 
 Legend = Mapping[str, Piece]
 
 DEFAULT_LEGEND: Legend = {
-    "#": Piece("wall", "WALL", (0.33, 0.33, 0.33)),
-    "W": Piece("wall", "WALL", (0.33, 0.33, 0.33)),
-    "G": Piece("wall", "WALL", (0.27, 0.27, 0.27)),
+    "#": Piece("wall", "WALL", (0.33, 0.33, 0.33), turns=True),
+    "W": Piece("wall", "WALL", (0.33, 0.33, 0.33), turns=True),
+    "G": Piece("wall", "WALL", (0.27, 0.27, 0.27), turns=True),
     FLOOR: Piece("floor", "FLOOR", (0.4, 0.4, 0.42)),
-    "+": Piece("door", "MARKER", (0, 1, 0)),
+    "+": Piece("door", "MARKER", (0, 1, 0), turns=True),
     "P": Piece("player-start", "MARKER", (0, 0, 1)),
     "E": Piece("enemy", "MARKER", (1, 0, 0)),
     "b": Piece("barrel", "MARKER", (0.63, 0.32, 0.18)),
@@ -53,6 +60,8 @@ class Level:
     """Where each piece stands on the table plane, and the characters that were not understood."""
 
     places: dict[Piece, list[tuple[float, float]]] = field(default_factory=dict)
+    # The places of turning pieces whose neighbours run along Y rather than X.
+    along_y: set[tuple[float, float]] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
 
 
@@ -84,8 +93,10 @@ def _lines(text: str) -> list[str]:
     return [line.rstrip(" \x1a") for line in lines]
 
 
-def lay_out(text: str, legend: Legend = DEFAULT_LEGEND) -> Level:
+def lay_out(text: str, legend: Legend = DEFAULT_LEGEND, cell: float = CELL) -> Level:
     """The level is centred on the origin, with the first row farthest along +Y."""
+    if not 0 < cell < math.inf:
+        raise Refusal("The cell size must be a finite number above 0.")
     lines = _lines(text)
     if not (filled := [number for number, line in enumerate(lines) if line]):
         raise Refusal("The map is empty. Type rows of # for walls and . for floor.")
@@ -100,17 +111,27 @@ def lay_out(text: str, legend: Legend = DEFAULT_LEGEND) -> Level:
         for column, character in enumerate(line):
             if character == " ":
                 continue
-            place = ((column - (width - 1) / 2) * CELL, ((len(rows) - 1) / 2 - row) * CELL)
+            place = ((column - (width - 1) / 2) * cell, ((len(rows) - 1) / 2 - row) * cell)
             piece = legend.get(character, floor)
             if character not in legend and character != FLOOR and (unknown := unknown + 1) <= _MOST_NOTES:
                 where = f"Line {filled[0] + row + 1}, column {indent + column + 1}"
                 level.notes.append(f"{where}: {quoted(character)} is not in the legend, so it is floor.")
             level.places.setdefault(piece, []).append(place)
+            if piece.turns and _runs_along_y(rows, row, column, legend):
+                level.along_y.add(place)
             if piece.shape == "MARKER" and piece is not floor:
                 level.places.setdefault(floor, []).append(place)
     if unknown > _MOST_NOTES:
         level.notes.append(f"And {unknown - _MOST_NOTES:,} more unknown characters.")
     return level
+
+
+def _runs_along_y(rows: list[str], row: int, column: int, legend: Legend) -> bool:
+    def joins(y: int, x: int) -> bool:
+        piece = legend.get(rows[y][x : x + 1]) if 0 <= y < len(rows) and x >= 0 else None
+        return piece is not None and (piece.turns or piece.shape == "WALL")
+
+    return joins(row - 1, column) + joins(row + 1, column) > joins(row, column - 1) + joins(row, column + 1)
 
 
 def check_character(character: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import ID, Object
+from bpy.types import ID, FCurve, Object
 from mathutils import Euler, Matrix, Quaternion
 
 from ..rules import matrices
@@ -16,7 +16,7 @@ PLACEMENT = (
 )
 
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-_TRANSFORMS = ("location", "rotation", "scale", "delta_")
+TRANSFORMS = ("location", "rotation", "scale", "delta_")
 
 
 def rotation_channel(obj: Object) -> str:
@@ -46,6 +46,11 @@ def set_basis(obj: Object, basis: Floats) -> None:
     obj.scale = placed.scales[0] / np.where(delta_scale == 0, 1, delta_scale)
 
 
+def reset(obj: Object) -> None:
+    for name in PLACEMENT:
+        setattr(obj, name, obj.bl_rna.properties[name].default_array)
+
+
 def set_parent_inverse(obj: Object, matrix: Floats) -> None:
     obj.matrix_parent_inverse = Matrix(matrix.tolist())
 
@@ -55,13 +60,14 @@ def is_animated(block: ID | None) -> bool:
     return bool(animation and (animation.action or animation.nla_tracks))
 
 
-def is_keyed(obj: Object, channels: tuple[str, ...] = _TRANSFORMS) -> bool:
-    """Whether keys or drivers would overwrite what is written to these channels."""
+def keyed_curves(obj: Object) -> list[FCurve]:
     if not (animation := obj.animation_data):
-        return False
+        return []
     actions = [animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)]
-    curves = [
-        *animation.drivers,
-        *(curve for action in actions if action for curve in versions.curves(action)),
-    ]
+    return [curve for action in actions if action for curve in versions.curves(action)]
+
+
+def is_keyed(obj: Object, channels: tuple[str, ...] = TRANSFORMS) -> bool:
+    """Whether keys or drivers would overwrite what is written to these channels."""
+    curves = [*obj.animation_data.drivers, *keyed_curves(obj)] if obj.animation_data else []
     return any(curve.data_path.startswith(channels) for curve in curves)

@@ -74,16 +74,27 @@ def borrowed(path: Path, kind: str, home: Collection) -> Iterator[dict[str, ID]]
         bpy.data.batch_remove([*(block for block in _all() if block.library == library), library])
 
 
+def _uses(blocks: list[ID]) -> dict[ID, list[ID]]:
+    """Which of the blocks each of them uses. Under None is what the rest of the file uses."""
+    uses: dict[ID, list[ID]] = {}
+    among = set(blocks)
+    for block, users in bpy.data.user_map(subset=blocks).items():
+        for user in users:
+            uses.setdefault(user if user in among else None, []).append(block)
+    return uses
+
+
+def make_local(blocks: list[ID]) -> list[ID]:
+    """Users go before what they use. Otherwise Blender would leave them a linked original and make a copy."""
+    return [block.make_local() for block in hierarchy.users_first(blocks, _uses(blocks))]
+
+
 def _keep_what_is_used(library: Library, home: Collection) -> None:
     lent = [block for block in _all() if block.library == library]
-    uses: dict[ID, list[ID]] = {}
-    for block, users in bpy.data.user_map(subset=lent).items():
-        for user in users:
-            uses.setdefault(user if user.library == library else None, []).append(block)
-    needed: list[ID] = hierarchy.with_descendants(uses.get(None, []), uses)
+    uses = _uses(lent)
+    needed = hierarchy.with_descendants(uses.get(None, []), uses)
     bpy.data.batch_remove(set(lent).difference(needed))
-    # Users come before what they use. Otherwise Blender would leave them a linked original and make a copy.
-    kept = [block.make_local() for block in hierarchy.users_first(needed, uses)]
+    kept = make_local(needed)
     housed = {obj for block in kept if isinstance(block, Collection) for obj in block.objects}
     for obj in kept:
         if isinstance(obj, Object) and obj not in housed:

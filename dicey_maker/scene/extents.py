@@ -8,7 +8,7 @@ from bpy.types import Depsgraph, Object
 
 from ..rules import hierarchy, matrices
 from ..rules.matrices import Floats
-from . import folders
+from . import folders, hiding
 from .columns import array
 from .spaces import Spaces, children_in, parent_of
 
@@ -29,11 +29,15 @@ class Extents:
         numbers = {root: number for number, root in enumerate(roots)}
         for obj in family[len(roots) :]:
             numbers[obj] = numbers[parent_of(obj)]
+        # What shows neither in the viewport nor in a render, such as a cutter, is no part of the shape.
+        unseen = [obj for obj in family[len(roots) :] if not obj.visible_get()]
+        ghosts = set(hiding.unrendered_among(unseen)) if unseen else set()
         worlds = Spaces(family).worlds
         for obj, world in zip(family, worlds):
-            self._add_object(obj, numbers[obj], world)
+            if obj not in ghosts:
+                self._add_object(obj, numbers[obj], world)
         self._add_scattered(
-            {obj: n for obj, n in numbers.items() if obj.modifiers or obj.instance_type in ("VERTS", "FACES")}
+            {obj: n for obj, n in numbers.items() if obj.modifiers or folders.stamps_children(obj)}
         )
         # An origin counts only for an entity with no geometry in or below it.
         shaped = {number for users, _ in self._uses.values() for number in users}

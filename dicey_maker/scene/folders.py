@@ -53,6 +53,11 @@ def create(name: str) -> Collection:
     return collection
 
 
+def stamps_children(obj: Object) -> bool:
+    """Whether it repeats its children on its vertices or faces. They then render only as those instances."""
+    return obj.instance_type in ("VERTS", "FACES")
+
+
 def rendered_in_layer(layer: LayerCollection) -> list[Object]:
     """The objects that a view layer renders: not excluded, and not disabled in renders."""
 
@@ -80,8 +85,7 @@ def rendered_in_instance(collection: Collection) -> list[Object]:
 
 def _rendered(collections: Iterable[Collection]) -> list[Object]:
     objects = dict.fromkeys(chain.from_iterable(collection.objects[:] for collection in collections))
-    # The child of a vertex or face instancer renders only as its instances.
-    stamps = [obj for obj in having("parent", objects) if obj.parent.instance_type in ("VERTS", "FACES")]
+    stamps = [obj for obj in having("parent", objects) if stamps_children(obj.parent)]
     for obj in having("hide_render", objects) + stamps:
         objects.pop(obj, None)
     return list(objects)

@@ -9,7 +9,7 @@ from ..rules import hierarchy, matrices
 from ..rules.refusal import Refusal
 from . import folders, parenting, selection, stored, trash
 from .outcome import Outcome
-from .parenting import Move
+from .parenting import Mount, Move
 from .spaces import Spaces, children_in, parent_of
 
 
@@ -18,6 +18,7 @@ def group(objects: Sequence[Object], name: str = "Group") -> tuple[Object, Outco
     local, skipped = stored.editable(objects)
     roots = hierarchy.roots(local, parent_of)
     parent = roots[0].parent if len({root.parent for root in roots}) == 1 else None
+    mount = Mount.of(roots[0]) if len(set(map(Mount.of, roots))) == 1 else Mount()
     chain = hierarchy.with_ancestors([parent], parent_of) if parent else []
     parenting.check_depth(len(chain) + 1, roots, name)
     spaces = Spaces(roots)
@@ -29,7 +30,7 @@ def group(objects: Sequence[Object], name: str = "Group") -> tuple[Object, Outco
     empty.location, empty.empty_display_size = world[:3, 3], 0.5
     folders.beside(roots[0]).objects.link(empty)
     moves = [Move(root, frame, empty, world) for root, frame in zip(roots, spaces.frames)]
-    moves += [Move(empty, matrices.identities(1)[0], parent, move.parent_world) for move in above]
+    moves += [Move(empty, matrices.identities(1)[0], parent, move.parent_world, mount) for move in above]
     parenting.perform(moves)
     selection.replace(bpy.context.view_layer, [empty], empty)
     return empty, Outcome(len(roots), skipped)

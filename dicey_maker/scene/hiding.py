@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Object
 
 from ..rules.refusal import Refusal
-from . import selection
+from . import folders, selection
 from .outcome import Outcome
 
 # `hide_set` walks the whole view layer on each call. Past this many objects, Blender's operators are quicker.
@@ -17,6 +17,16 @@ _MOST_ONE_BY_ONE = 100
 def hidden_among(objects: Iterable[Object]) -> list[Object]:
     present = selection.in_layer(bpy.context.view_layer)
     return [obj for obj in objects if obj in present and obj.hide_get()]
+
+
+def unrendered_among(objects: Iterable[Object]) -> list[Object]:
+    """Those that do not render, by their own switch or by their collections'."""
+    rendered = set(folders.rendered_in_layer(bpy.context.view_layer.layer_collection))
+    return [
+        obj
+        for obj in objects
+        if obj.hide_render or not (obj in rendered or (obj.parent and folders.stamps_children(obj.parent)))
+    ]
 
 
 def set_eyes(objects: Sequence[Object], hidden: bool) -> int:

@@ -14,7 +14,7 @@ def of(scene: Scene) -> Legend:
         maps.check_character(row.character)
         if row.character in legend:
             raise Refusal(f"{quoted(row.character)} is in the legend twice. Remove one.")
-        legend[row.character] = Piece(row.name, row.shape, row.colour[:], row.prefab)
+        legend[row.character] = Piece(row.name, row.shape, row.colour[:], row.prefab, row.angle, row.turns)
     return legend or maps.DEFAULT_LEGEND
 
 

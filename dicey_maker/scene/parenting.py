@@ -1,6 +1,6 @@
 """Changes parents so that nothing jumps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import bpy
@@ -27,7 +27,7 @@ class Mount:
 
     @classmethod
     def of(cls, obj: Object) -> "Mount":
-        return cls(obj.parent_type, obj.parent_bone, obj.parent_vertices[:])
+        return cls(obj.parent_type, obj.parent_bone, obj.parent_vertices[:]) if obj.parent else cls()
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,19 @@ class Move:
     mount: Mount = Mount()
 
 
-def moves_to(parents: dict[Object, Object | None]) -> list[Move]:
+def moves_to(
+    parents: dict[Object, Object | None], mounts: Mapping[Object, Mount] | None = None
+) -> list[Move]:
     """The moves that give each object its new parent where it now stands."""
-    spaces = Spaces([*parents, *filter(None, parents.values())])
+    spaces, mounts = Spaces([*parents, *filter(None, parents.values())]), mounts or {}
     return [
-        Move(obj, spaces.frames[spaces.row[obj]], parent, parent and spaces.worlds[spaces.row[parent]])
+        Move(
+            obj,
+            spaces.frames[spaces.row[obj]],
+            parent,
+            parent and spaces.worlds[spaces.row[parent]],
+            mounts.get(obj, Mount()),
+        )
         for obj, parent in parents.items()
         if obj.parent != parent
     ]

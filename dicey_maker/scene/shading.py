@@ -47,9 +47,14 @@ class Wiring:
         return [socket for socket in self._sources if socket.node == node]
 
 
+def output_node(tree: NodeTree) -> Node | None:
+    """The output that EEVEE uses, being the nearer to a game's renderer, or else Cycles'."""
+    return tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES")
+
+
 def surface_shader(tree: NodeTree) -> Node | None:
     """The node that feeds the output's Surface."""
-    output = tree.get_output_node("ALL")
+    output = output_node(tree)
     source = output and Wiring(tree).source(output.inputs["Surface"])
     return source.node if source else None
 

@@ -21,7 +21,7 @@ BEHAVIORS = "dt_behaviors"
 SEAT = "dt_seat"
 STAGE = "dt_stage"
 PREFAB = "dt_prefab"
-# On each object that a prefab brought: which load that was, and its name and its tags in the prefab.
+# On each object that a prefab brought: JSON of which load that was, and of what it was like in the prefab.
 PREFAB_PART = "_dt_prefab_part"
 ZONE_NAME = "dt_zone_name"
 ZONE_FIELDS = "dt_zone_fields"

@@ -104,6 +104,11 @@ def add(objects: Sequence[Object], text: str) -> Outcome:
     return _edit(objects, lambda own: own.adding(new))
 
 
+def would_add(objects: Sequence[Object], text: str) -> bool:
+    """Whether `add` would change anything. It refuses what `add` would."""
+    return bool(_edits(stored.editable(objects)[0], partial(TagList.adding, tags=tags.parse_entry(text))))
+
+
 def remove(objects: Sequence[Object], text: str) -> Outcome:
     """Invalid entries can be removed too, by their spelling."""
     old = tags.parse_filter(text)

@@ -29,8 +29,10 @@ def delete(objects: Sequence[Object], with_children: bool = False, force: bool =
     gone, homes = set(doomed), _homes(scene)
     check_homes(doomed, homes)
     orphans = [child for obj in doomed for child in children.get(obj, ()) if child not in gone]
-    fosters = hierarchy.nearest_ancestors(orphans, parent_of, lambda obj: obj not in gone)
-    moves = parenting.moves_to(fosters)
+    # A child takes the place of the highest ancestor that goes: on its parent, and on its bone.
+    highest = hierarchy.nearest_ancestors(orphans, parent_of, lambda obj: obj.parent not in gone)
+    fosters = {child: parent_of(top) for child, top in highest.items()}
+    moves = parenting.moves_to(fosters, {child: Mount.of(top) for child, top in highest.items()})
     parenting.check(moves, force)
 
     entries = _record(scene, doomed, homes)

@@ -71,12 +71,18 @@ def button(
         setattr(properties, name, value)
 
 
-def indented(layout: UILayout, units: float) -> tuple[UILayout, UILayout]:
-    """A gutter that a long name cannot squeeze, and the rest of a list's row."""
-    split = layout.split(factor=min(units * _ICON / (_room() - _ICON), 0.6), align=True)
-    gutter = split.row(align=True)
-    gutter.alignment = "RIGHT"
-    return gutter, split.row(align=True)
+def list_row(layout: UILayout, indent: float = 0) -> tuple[UILayout, UILayout, UILayout]:
+    """A list's row as a gutter, a name, and room for two icons. A long name squeezes neither of the others."""
+    units = (_room() - _ICON) / _ICON
+    start = layout.split(factor=1 - 2.2 / units, align=True)
+    gutter = name = start.row(align=True)
+    if indent:
+        split = name.split(factor=min(indent / (units - 2.2), 0.6), align=True)
+        gutter, name = split.row(align=True), split.row(align=True)
+        gutter.alignment = "RIGHT"
+    end = start.row(align=True)
+    end.alignment = "RIGHT"
+    return gutter, name, end
 
 
 def redraw() -> None:

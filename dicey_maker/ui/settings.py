@@ -11,6 +11,7 @@ from bpy.props import (
 )
 from bpy.types import Context, PropertyGroup
 
+from ..rules import maps
 from ..scene import versions
 from . import choices, live_timer, prefab_palette
 
@@ -52,6 +53,12 @@ class DiceyLegendRow(PropertyGroup):
         name="Prefab",
         description="A prefab to place instead of the plain shape",
         search=prefab_palette.search,
+    )
+    angle: FloatProperty(
+        name="Turn", description="How far to turn the prefab", subtype="ANGLE", step=9000, options=set()
+    )
+    turns: BoolProperty(
+        name="Along Walls", description="Turn a long prefab to lie along the walls beside it", options=set()
     )
 
 
@@ -100,6 +107,14 @@ class DiceySettings(PropertyGroup):
     )
     just_hidden: StringProperty(description="JSON: the names of the selected objects that Hide last hid")
     bookmarks: CollectionProperty(type=DiceyBookmark)
+    map_cell: FloatProperty(
+        name="Cell Size",
+        description="The width of one character of a map",
+        subtype="DISTANCE",
+        default=maps.CELL,
+        min=0.01,
+        options=set(),
+    )
     legend: CollectionProperty(type=DiceyLegendRow)
     legend_index: IntProperty(name="Legend Row", options=set())
 

@@ -48,11 +48,9 @@ def _is_active(context: Context) -> bool:
 
 def _commit(context: Context) -> None:
     try:
-        if (
-            typing.text.strip(" ,")
-            and tagging.add(selection.selected(context.view_layer), typing.text).changed
-        ):
-            bpy.ops.ed.undo_push(message="Add Tags")
+        # Through the operator, so that Adjust Last Operation cannot redo an older one over this step.
+        if typing.text.strip(" ,") and tagging.would_add(selection.selected(context.view_layer), typing.text):
+            bpy.ops.dicey.tag_add("EXEC_DEFAULT", True, tags=typing.text)
     except Refusal as refusal:
         typing.refusal = str(refusal)
     layouts.redraw()

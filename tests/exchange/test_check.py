@@ -67,3 +67,12 @@ def test_select_and_fix():
     act("check_fix", index=2)
     act("check_fix", index=0)
     assert (obj("Typo")["dt_tags"], found()) == ("ok, red-team, dt:child", {("invalid-tag", "Typo")})
+
+
+def test_scattered_objects_count_too(tmp_path):
+    kit = make.folder("Kit", in_scene=False)
+    make.cube("Tree", material=make.textured(make.png(tmp_path / "bark.png", size=30)), into=kit)
+    make.scatter(make.cube("Forest"), kit)
+    assert api.check().texture_bytes == 4800
+    (tmp_path / "bark.png").unlink()
+    assert found() == {("missing-texture", "Tree")}

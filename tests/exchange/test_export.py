@@ -166,6 +166,8 @@ def test_a_scattered_collection_leaves_out_what_is_disabled_in_renders(export):
 def test_a_vertex_instancers_child_appears_only_as_instances(export):
     make.cube("Stud", parent=make.cube("Frame", instance_type="VERTS", show_instancer_for_render=False))
     assert len(export().triangles()) == 8 * 12
+    obj("Stud").hide_render = True
+    assert len(export().triangles()) == 0
 
 
 def test_plain_materials_uv_sets_colours_and_slots_agree_with_blenders_exporter(tmp_path, export, bundled):

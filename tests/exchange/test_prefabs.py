@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import shutil
 
 import bpy
 import numpy as np
@@ -9,7 +10,7 @@ from PIL import Image
 
 from dicey_maker import api
 from dicey_maker.ui import prefab_palette
-from tests.support import make, node
+from tests.support import compare, make, node
 from tests.support.gltf_file import Gltf
 from tests.support.make import obj, place
 from tests.support.state import act, refused, snapshot
@@ -218,3 +219,134 @@ def test_the_legend_maps_characters_to_prefabs(project):
     assert len(api.tagged("floor")) == 3
     bpy.context.scene.dicey.legend[-1].character = "#"
     refused("map_from_text", "twice", text="Map")
+
+
+def test_a_nested_instance_that_was_updated_is_still_part_of_the_outer_one(project):
+    api.prefab_save([make.cube("Chair")], "chair")
+    api.prefab_save([make.cube("Table"), api.prefab_place("chair", (2, 0, 0))], "set")
+    another_file(project)
+    api.prefab_place("set")
+    for name in ("chair", "set", "chair", "set"):
+        api.prefab_update(name)
+        assert len(bpy.context.scene.objects) == 3
+
+
+@pytest.mark.parametrize("kind", ["BOOLEAN", "MIRROR"])
+def test_what_a_modifier_points_at_comes_along(kind, project, export):
+    wall, helper = make.cube("Wall", (5, 5, 0.5)), make.cube("Helper", (5.7, 5.5, 1))
+    setattr(wall.modifiers.new("Shape", kind), "object" if kind == "BOOLEAN" else "mirror_object", helper)
+    make.select("Wall")
+    expected = export(scope="SELECTION").triangles() - (5, 5, 0)
+    api.prefab_save([wall], "wall")
+    compare.assert_same_triangles(Gltf(project / "prefabs" / "wall.gltf").triangles() + (0, 0, 0.5), expected)
+    another_file(project)
+    api.prefab_place("wall", (9, 0, 0))
+    compare.assert_same_triangles(export().triangles() - (9, 0, 0), expected)
+
+
+def test_linked_and_appended_data_is_made_the_prefabs_own(project, tmp_path, export):
+    make.cube("Rock", material=make.textured(make.png(tmp_path / "secret.png")), into=make.folder("Kit"))
+    make.material("Appended").use_fake_user = True
+    (kit,) = make.linked(tmp_path, "collections", "Kit")
+    shutil.copy(tmp_path / "library.blend", tmp_path / "other.blend")
+    bpy.ops.wm.append(directory=str(tmp_path / "other.blend" / "Material"), filename="Appended")
+    bpy.context.scene.dicey.project_dir = str(project)
+    api.prefab_save([make.instance("Rocks", kit), make.cube(material=bpy.data.materials["Appended"])], "Kit")
+    for name in ("library.blend", "other.blend", "secret.png"):
+        (tmp_path / name).unlink()
+    bpy.ops.wm.open_mainfile(filepath=str(project / "prefabs" / "Kit.blend"))
+    assert not [block for block in bpy.data.user_map() if block.library or block.library_weak_reference]
+    another_file(project)
+    api.prefab_place("Kit")
+    assert (len(export().triangles()), len(export()["images"])) == (24, 1)
+
+
+def test_a_prefabs_own_scale_is_apart_from_its_instances(project):
+    table = make.cube("Table", scale=(2, 1, 0.75))
+    api.prefab_save([table], "table")
+    instance = api.prefab_place("table", (9, 0, 0))
+    instance.scale, name, table.scale.x = (2, 2, 2), instance.name, 3
+    make.cube("Vase", parent=table)
+    api.prefab_save([table], "table")
+    api.prefab_update("table")
+    api.prefab_save([obj(name)], "table")
+    api.prefab_update("table")
+    bpy.context.view_layer.update()
+    assert np.allclose(obj(name).children[0].dimensions, (6, 2, 1.5))
+
+
+def test_update_keeps_what_the_artist_gave_an_instance(project):
+    make.cube("Lid", parent=(chest := make.cube("Chest")))["hinge"] = 1
+    chest["hp"], chest["gold"] = 3, 1
+    api.behavior_add([chest], "hover")
+    api.prefab_save([chest], "chest")
+    chest["gold"] = 2
+    root = make.keyed(api.prefab_place("chest"))
+    name, root["hp"], root.children[0]["hinge"], root.hide_render = root.name, 99, 5, True
+    (
+        root.constraints.new("LIMIT_SCALE"),
+        make.folder("Also").objects.link(root),
+        api.behavior_add([root], "rotator"),
+    )
+    api.prefab_save([chest], "chest")
+    api.prefab_update("chest")
+    bpy.context.scene.frame_set(10)
+    root = obj(name)
+    assert (root["hp"], root["gold"], root.children[0]["hinge"], root.hide_render) == (99, 2, 5, True)
+    assert ([each["type"] for each in api.behaviors(root)], place(name)) == (["hover", "rotator"], (0, 0, 2))
+    assert (len(root.constraints), len(root.users_collection)) == (1, 2)
+
+
+def test_update_keeps_the_artists_children_on_an_imported_instance(project, export):
+    save_chest(project)
+    another_file(project)
+    make.cube("Sign", parent=api.prefab_place("chest"))
+    path = export().path
+    another_file(project)
+    api.import_scene(path)
+    api.prefab_update("chest")
+    assert (sorted(bpy.context.scene.objects.keys()), obj("Sign").parent.name) == (
+        ["Chest", "Lid", "Sign"],
+        "Chest",
+    )
+
+
+def test_a_zone_is_not_saved_without_its_stage(project):
+    api.add_zone(api.add("STAGE"), [(0, 0), (1, 0), (0, 1)])
+    refused("prefab_save", "needs its stage", name="zone")
+
+
+def test_a_kit_is_imported_saved_and_built_along_its_walls(project, tmp_path):
+    for name, size in (("wall", (4, 1, 3)), ("tile", (4, 4, 0.2))):
+        make.cube(name).data.transform(np.diag([*size, 1]).tolist())
+        make.select(name)
+        api.export(tmp_path / f"{name}.gltf.glb", scope="SELECTION")
+    another_file(project)
+    act(
+        "import_scene",
+        filepath=str(tmp_path / "x"),
+        files=[{"name": f"{name}.gltf.glb"} for name in ("wall", "tile")],
+    )
+    bpy.ops.dicey.prefab_save(each=True)
+    another_file(project)
+    kit = {"#": "wall", ".": "tile"}
+    assert ["is 4 m wide, and a cell is 2 m" in note for note in api.build_map("#.", prefabs=kit).notes] == [
+        True
+    ] * 2
+    another_file(project)
+    bpy.context.scene.dicey.map_cell = 4
+    assert api.build_map("###\n#..\n#", prefabs=kit).notes == ()
+    turned = {place(each.name): round(each.rotation_euler.z, 2) for each in api.prefab_instances("wall")}
+    assert turned == {(x, 4, 1.5): 0 for x in (-4, 0, 4)} | {(-4, y, 1.5): 1.57 for y in (0, -4)}
+    assert {place(each.name)[2] for each in api.prefab_instances("tile")} == {-0.1}
+
+
+@pytest.mark.parametrize("how", ["paste", "prefab"])
+def test_a_cutter_in_a_disabled_collection_stays_out_of_sight(how, project, export):
+    tools, wall = make.folder("Tools"), make.cube("Wall", (0, 0, 0.5))
+    make.cube("Cutter", (0, 0, -3), parent=wall, into=tools)
+    tools.hide_render = tools.hide_viewport = True
+    api.copy([wall]), api.prefab_save([wall], "wall")
+    another_file(project)
+    api.snap_to_floor(api.paste()[:1] if how == "paste" else [api.prefab_place("wall")])
+    assert (export().names, obj("Cutter").visible_get(), place("Wall")[2]) == (["Wall"], False, 0.5)

@@ -152,3 +152,97 @@ def test_scripts_in_the_file_do_not_run_in_the_worker(tmp_path, export):
     driver.expression = f"open({str(tmp_path / 'ran')!r}, 'w') and 1"
     assert "scripts do not run" in export().notes
     assert not (tmp_path / "ran").exists()
+
+
+def test_editing_a_bone_reaches_the_file(export):
+    rig, _ = make.character()
+    export()
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones["Upper"].roll = 1
+    bpy.ops.object.mode_set(mode="OBJECT")
+    compare.assert_shows_viewport(export())
+
+
+@pytest.mark.parametrize("hidden", ["Kit", "Tree", "Frame", "Stud", "Mball.001", "Mball"])
+def test_hiding_what_an_object_is_made_from_changes_nothing(hidden, export):
+    kit = make.folder("Kit", in_scene=False)
+    (
+        make.cube("Tree", into=kit),
+        make.cube("Bush", (0, 2, 0), into=kit),
+        make.scatter(make.cube("Forest"), kit),
+    )
+    make.cube("Stud", parent=make.cube("Frame", (5, 0, 0), instance_type="VERTS"))
+    for x in (9, 10):
+        bpy.ops.object.metaball_add(location=(x, 0, 0))
+    visible = export().triangles()
+    if hidden == "Frame":
+        obj(hidden).hide_set(True)
+    else:
+        (bpy.data.objects.get(hidden) or kit).hide_viewport = True
+    compare.assert_same_triangles(export().triangles(), visible)
+
+
+def test_a_deformed_mesh_keeps_its_particles_and_an_armature_parent_is_a_skin(export):
+    ground = make.cube("Ground", (5, 0, 0))
+    ground.shape_key_add(), ground.shape_key_add()
+    hair = ground.modifiers.new("Rocks", "PARTICLE_SYSTEM").particle_system.settings
+    hair.type, hair.count, hair.render_type, hair.instance_object = "HAIR", 5, "OBJECT", make.cube("Rock")
+    _, body = make.character()
+    body.modifiers.clear()
+    body.parent_type = "ARMATURE"
+    assert_plays_as_in_blender(export())
+    hair.display_percentage = 40
+    assert "as the viewport shows them" in export().notes
+
+
+def test_motion_that_is_not_written_is_named(export):
+    make.cube("Driven").driver_add("rotation_euler", 2).driver.expression = "frame / 10"
+    make.cube("Follower").constraints.new("COPY_LOCATION").target = make.keyed(make.thing("Lead"))
+    make.cube("Blinking").keyframe_insert("hide_viewport")
+    make.cube("Still").constraints.new("COPY_LOCATION").target = make.thing("Post")
+    assert sorted(note.split('"')[1] for note in export().notes.splitlines()) == [
+        "Blinking",
+        "Driven",
+        "Follower",
+    ]
+
+
+def test_node_set_ups_that_gltf_cannot_hold_are_named(tmp_path, export):
+    def image(socket, **settings):
+        return make.feed(
+            socket,
+            "ShaderNodeTexImage",
+            image=bpy.data.images.load(str(make.png(tmp_path / "a.png"))),
+            **settings,
+        )
+
+    made = {
+        name: make.cube(name, material=make.material(name)).active_material
+        for name in ("Mixed", "Inverted", "Boxed", "Displaced", "Clipped", "Eevee")
+    }
+    mix = make.feed(
+        make.shader(made["Mixed"]).inputs[0], "ShaderNodeMix", 2, data_type="RGBA", blend_type="MULTIPLY"
+    )
+    mix.inputs[0].default_value = 1
+    image(mix.inputs[6]), image(mix.inputs[7])
+    image(
+        make.feed(
+            make.shader(made["Inverted"]).inputs["Roughness"], "ShaderNodeMath", operation="SUBTRACT"
+        ).inputs[1]
+    )
+    image(make.shader(made["Boxed"]).inputs[0], projection="BOX")
+    image(made["Displaced"].node_tree.nodes["Material Output"].inputs["Displacement"])
+    image(
+        make.feed(make.shader(made["Clipped"]).inputs["Alpha"], "ShaderNodeMath", operation="ROUND").inputs[0]
+    )
+    made["Eevee"].node_tree.nodes["Material Output"].target = "EEVEE"
+    make.shader(made["Eevee"]).inputs["Coat Weight"].default_value = 1
+    gltf = export()
+    assert sorted(note.split('"')[1] for note in gltf.notes.splitlines()) == [
+        "Boxed",
+        "Displaced",
+        "Inverted",
+        "Mixed",
+    ]
+    assert "KHR_materials_clearcoat" in gltf["extensionsUsed"]

@@ -174,3 +174,26 @@ def test_geometry_nodes_inputs_and_drivers_point_at_the_copies():
     assert [given, copy["friend"], copy.animation_data.drivers[0].driver.variables[0].targets[0].id] == [
         twin
     ] * 3
+
+
+def test_what_hangs_on_a_bone_stays_on_it():
+    rig, _ = make.character()
+    sword = make.cube("Sword", (1, 0, 0), parent=rig, parent_type="BONE", parent_bone="Upper")
+    make.cube("Gem", (0, 0, 1), parent=sword)
+
+    def path():
+        return [bpy.context.scene.frame_set(frame) or world("Gem") for frame in (10, 1)]
+
+    before = path()
+    for action in (
+        lambda: api.group([sword]),
+        lambda: api.ungroup([sword.parent]),
+        lambda: api.delete([sword]),
+    ):
+        action()
+        assert np.allclose(path(), before, atol=1e-5)
+
+
+def test_each_paste_lands_one_step_further():
+    api.copy([make.cube()])
+    assert [place(api.paste()[0].name)[0] for _ in range(3)] == [0.5, 1, 1.5]

@@ -48,7 +48,7 @@ api.select([wall])
 api.group_hide([wall])
 
 bpy.ops.dicey.legend_edit(action="RESET")
-scene.dicey.legend["barrel"].prefab = "chest"
+scene.dicey.legend["barrel"].prefab, scene.dicey.map_cell = "chest", 4
 with bpy.context.temp_override(
     area=next(area for area in bpy.context.screen.areas if area.type == "VIEW_3D")
 ):

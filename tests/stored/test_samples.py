@@ -57,8 +57,8 @@ def test_the_trash():
 def test_the_prefab_its_instance_and_the_legend():
     api.prefab_update("chest")
     assert (api.author_tags(obj("Chest")), obj("Chest").modifiers[0].type) == (["loot", "added"], "SOLIDIFY")
-    api.build_map("b")
-    assert len(api.prefab_instances("chest")) == 2
+    api.build_map("b..")
+    assert [root.location.x for root in api.prefab_instances("chest")] == [4, -4]
 
 
 def test_a_file_from_a_later_release_keeps_its_version(tmp_path):

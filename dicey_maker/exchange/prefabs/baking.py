@@ -9,9 +9,8 @@ import numpy as np
 from bpy.types import Collection, Object
 
 from ...gltf.parts import digest_of
-from ...rules import matrices
 from ...rules.matrices import Floats
-from ...scene import parenting, stored
+from ...scene import channels, datablocks, parenting, stored
 from ...scene.parenting import Move
 from .. import exporter, extensions, images
 from ..options import ExportOptions
@@ -25,11 +24,15 @@ GLTF_DIGEST = "_dt_gltf_digest"
 
 @dataclass(frozen=True)
 class Job:
-    """`frames` has each root's, with the prefab's origin as the world's. `settings` names other add-ons'
-    settings, which look like custom properties where those add-ons are off."""
+    """`instance` is the root that is already an instance of this prefab. `frames` has each root's, in the
+    prefab's space. `settings` names other add-ons' settings, which look like custom properties where those
+    add-ons are off."""
 
     name: str
     members: list[Object]
+    unrendered: list[Object]
+    unseen: list[Object]
+    instance: Object | None
     frames: dict[Object, Floats]
     options: ExportOptions
     settings: set[tuple[str, str]]
@@ -40,7 +43,6 @@ def bake(job: Job) -> tuple[bytes, bytes, bytes, tuple[str, ...]]:
     stored.register()
     extensions.register()
     root, collection = _assemble(job)
-    disabled = [obj for obj in collection.objects if obj.hide_viewport]
     bundled.show(collection.objects)
     for block in bpy.data.user_map():
         for key in [key for key in block.keys() if (block.id_type, key) in job.settings]:  # noqa: SIM118
@@ -53,27 +55,30 @@ def bake(job: Job) -> tuple[bytes, bytes, bytes, tuple[str, ...]]:
     visibility = {obj: obj.hide_render for obj in bpy.data.objects}
     png = thumbnail.render([root])
     for obj, hidden in visibility.items():
-        obj.hide_render, obj.hide_viewport = hidden, obj in disabled
+        obj.hide_render, obj.hide_viewport = hidden, obj in job.unseen
     return gltf, _asset_file(collection, png), thumbnail.to_json(png), made.notes
 
 
 def _assemble(job: Job) -> tuple[Object, Collection]:
-    """One root at the origin, in a collection of the prefab's name."""
+    """One root at the origin, in a collection of the prefab's name.
+
+    The root has no transform of its own, since that is the instance's to set.
+    """
     (first, frame), *others = job.frames.items()
-    is_sheared = matrices.sheared((frame @ np.array(first.matrix_basis))[None])[0]
-    stands_alone = not (
-        others or is_sheared or first.animation_data or first.get(stored.PREFAB, job.name) != job.name
+    is_neutral = np.allclose(frame @ np.array(first.matrix_basis), np.eye(4), atol=1e-5)
+    is_plain = is_neutral and not (
+        others or first.animation_data or first.constraints or stored.PREFAB in first
     )
-    root = first if stands_alone else bpy.data.objects.new(job.name, None)
-    parenting.perform(
-        [
-            Move(obj, frame, None) if stands_alone else Move(obj, frame, root, np.eye(4))
-            for obj, frame in job.frames.items()
-        ]
-    )
-    root.location = root.delta_location = (0, 0, 0)
-    for other in bpy.data.collections:
-        other.name += " " if other.name == job.name else ""
+    root = job.instance or (first if is_plain else bpy.data.objects.new(job.name, None))
+    root.parent = None
+    root.animation_data_clear()
+    root.constraints.clear()
+    channels.reset(root)
+    parenting.perform([Move(obj, frame, root, np.eye(4)) for obj, frame in job.frames.items() if obj != root])
+    for obj in job.members:
+        obj.hide_render = obj in job.unrendered
+    if namesake := bpy.data.collections.get((job.name, None)):
+        namesake.name += " inner"
     collection = bpy.data.collections.new(job.name)
     for obj in dict.fromkeys([root, *job.members]):
         collection.objects.link(obj)
@@ -81,12 +86,18 @@ def _assemble(job: Job) -> tuple[Object, Collection]:
 
 
 def _asset_file(collection: Collection, png: bytes) -> bytes:
-    """A file that stands alone: its images are packed, and only the collection is kept alive."""
+    """A file that stands alone: linked data is made local, images are packed, and only the collection is kept alive."""
+    datablocks.make_local([block for block in bpy.data.user_map() if block.library])
     for block in bpy.data.user_map():
-        if not block.library:
-            block.use_fake_user = False
-            block.asset_clear()
-    for image in [image for image in bpy.data.images if not image.library]:
+        block.use_fake_user = False
+        block.asset_clear()
+        if block.library_weak_reference:
+            # That is the path of the file that it was appended from, and only a copy is without it.
+            name, copy = block.name, block.copy()
+            block.user_remap(copy)
+            bpy.data.batch_remove([block])
+            copy.name = name
+    for image in bpy.data.images:
         if image.is_dirty or (images.paths(image) and not images.is_missing(image)):
             image.pack()
         # The file goes to other people, who have no use for the artist's folders.

@@ -12,7 +12,7 @@ from bpy.types import Object
 
 from ...gltf import reading
 from ...gltf.parts import Json
-from ...scene import versions
+from ...scene import shading, versions
 
 _HOOKS = "dicey_worker_hooks"
 
@@ -28,6 +28,7 @@ def show(objects: Iterable[Object]) -> None:
 
 def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
     """The scene as a document and its buffer. `hooks` is a glTF user extension."""
+    _settle_outputs()
     sys.modules[_HOOKS] = module = ModuleType(_HOOKS)
     module.glTF2ExportUserExtension = lambda: hooks  # type: ignore[attr-defined]
     if _HOOKS not in bpy.context.preferences.addons:
@@ -44,3 +45,12 @@ def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
         )
         document, buffer = reading.read(path)
     return document, bytes(buffer)
+
+
+def _settle_outputs() -> None:
+    """Blender's exporter can miss an output that is for one renderer, so each material keeps one, for all."""
+    for tree in filter(None, map(versions.node_tree, bpy.data.materials)):
+        if output := shading.output_node(tree):
+            for other in [node for node in tree.nodes if node.type == output.type and node != output]:
+                tree.nodes.remove(other)
+            output.target = "ALL"

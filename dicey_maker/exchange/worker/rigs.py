@@ -45,6 +45,8 @@ def export(job: Job) -> tuple[Json, bytes]:
         if obj.type == "LIGHT":
             # Only its motion is wanted, and Blender's exporter can fail on a light's nodes.
             obj.data = bpy.data.lights.new("stand-in", "POINT")
+        if obj.parent and obj.parent_type == "ARMATURE":
+            _deform_by_modifier(obj)
         for modifier in obj.modifiers:
             if modifier.type == "PARTICLE_SYSTEM":
                 modifier.show_viewport = False
@@ -53,8 +55,7 @@ def export(job: Job) -> tuple[Json, bytes]:
     for obj in job.freed:
         obj.parent = None
     for obj in job.placeless:
-        for name in channels.PLACEMENT:
-            setattr(obj, name, obj.bl_rna.properties[name].default_array)
+        channels.reset(obj)
     bundled.show(job.members)
     return bundled.export(
         _Hooks(job),
@@ -64,6 +65,14 @@ def export(job: Job) -> tuple[Json, bytes]:
         export_rest_position_armature=False,
         export_tangents=any(map(needs_tangents, job.with_mesh)),
     )
+
+
+def _deform_by_modifier(obj: Object) -> None:
+    """Blender's exporter sees a skin only in a modifier."""
+    inverse = obj.matrix_parent_inverse.copy()
+    obj.parent_type = "OBJECT"
+    obj.matrix_parent_inverse = inverse
+    obj.modifiers.new("Armature", "ARMATURE").object = obj.parent
 
 
 def needs_tangents(obj: Object) -> bool:

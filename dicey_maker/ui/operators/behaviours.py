@@ -101,7 +101,7 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
         if len(values) < len(rows):
             raise Refusal(f"Two parameters of {quoted(self.type)} have the same name.")
         return behaviours.add(selection.selected(context.view_layer), rules.make(self.type, values)).message(
-            "Set it on {}"
+            f"Gave {{}} the behaviour {quoted(self.type)}"
         )
 
 
@@ -119,7 +119,7 @@ class DICEY_OT_behavior_remove(OnSelection, Operator):
     @reports
     def execute(self, context: Context) -> str:
         return behaviours.remove(selection.selected(context.view_layer), self.type).message(
-            "Removed it from {}"
+            f"Took from {{}} the behaviour {quoted(self.type)}"
         )
 
 

@@ -97,7 +97,8 @@ class _BuildsLevel:
     poll = polls.needs(polls.object_mode)
 
     def build(self, context: Context, text: str, name: str) -> str | None:
-        report = levels.build(text, name, legend.of(context.scene), project.bound_folder(context.scene))
+        scene = context.scene
+        report = levels.build(text, name, legend.of(scene), scene.dicey.map_cell, project.bound_folder(scene))
         return with_notes(self, f"Built {counted(report.pieces, 'piece')}", report.notes)
 
 

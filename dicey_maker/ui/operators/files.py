@@ -3,15 +3,15 @@
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Context, Event, FileHandler, Menu, Operator
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event, FileHandler, Menu, Operator, OperatorFileListElement
 
 from ...exchange import exporter, importer
 from ...exchange.exporter import ExportReport
 from ...exchange.options import ExportOptions
 from ...gltf.containers import SUFFIXES
 from ...rules.wording import counted
-from ...scene import paths
+from ...scene import datablocks, paths, selection
 from .. import choices, live_timer, polls
 from ..progress import WithProgress
 from ..reporting import Result, reports, with_notes
@@ -118,10 +118,18 @@ class DICEY_OT_import_scene(_PicksGltf, Operator):
     bl_options = {"UNDO"}
     poll = polls.needs(polls.object_mode)
 
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+
     @reports
-    def execute(self, _context: Context) -> str | None:
-        report = importer.import_file(paths.resolve(self.filepath))
-        return with_notes(self, f"Imported {counted(len(report.objects), 'object')}", report.notes)
+    def execute(self, context: Context) -> str | None:
+        path = paths.resolve(self.filepath)
+        chosen = [path.with_name(file.name) for file in self.files if file.name] or [path]
+        with datablocks.all_or_nothing():
+            done = [importer.import_file(each) for each in chosen]
+        count = selection.replace(context.view_layer, [obj for report in done for obj in report.objects])
+        return with_notes(
+            self, f"Imported {counted(count, 'object')}", [note for report in done for note in report.notes]
+        )
 
 
 class DICEY_FH_gltf(FileHandler):

@@ -4,13 +4,12 @@ from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event, Menu, Object, Operator
+from bpy.types import Context, Event, Menu, Operator
 
 from ...exchange.options import ExportOptions
-from ...exchange.prefabs import instances, library
-from ...rules import names
-from ...rules.wording import counted, quoted
-from ...scene import project, selection, stored
+from ...exchange.prefabs import instances, library, updating
+from ...rules.wording import counted, listed, quoted
+from ...scene import project, selection
 from ...scene.project import PrefabFiles
 from .. import layouts, polls, prefab_palette
 from ..progress import WithProgress
@@ -49,35 +48,47 @@ class DICEY_OT_prefab_save(WithProgress, Operator):
     name: StringProperty(
         name="Name", description="The prefab's name, which is also its file name", options={"SKIP_SAVE"}
     )
-    confirmed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+    each: BoolProperty(
+        name="One Prefab per Object",
+        description="Save each selected root as a prefab of its own name",
+        options={"SKIP_SAVE"},
+    )
+    overwrites: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     @reports_event
     def invoke(self, context: Context, event: Event) -> Result:
-        if self.confirmed:
-            title = f"Overwrite the prefab {quoted(self.name)}?"
+        if self.overwrites:
+            title = f"Overwrite {self.overwrites}?"
             return context.window_manager.invoke_confirm(
                 self, event, title=title, confirm_text="Overwrite", icon="WARNING"
             )
-        primary: Object = selection.primary(context.view_layer)
-        self.name = self.name or str(
-            stored.read(primary, stored.PREFAB) or names.as_file_name(names.stem(primary.name))
-        )
+        self.name = self.name or library.suggested_name(selection.primary(context.view_layer))
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
+
+    def draw(self, _context: Context) -> None:
+        row = self.layout.row()
+        row.active = not self.each
+        row.prop(self, "name")
+        self.layout.prop(self, "each")
 
     @reports
     def execute(self, context: Context) -> Result | str | None:
-        files = library.checked(_folder(context), self.name)
-        if self.options.is_invoke and not self.confirmed and any(path.exists() for path in files.paths):
-            bpy.ops.dicey.prefab_save("INVOKE_DEFAULT", name=self.name, confirmed=True)
-            return {"CANCELLED"}
-        work = library.save(
-            selection.selected(context.view_layer), files, ExportOptions(context.scene.dicey.target)
+        folder, objects = _folder(context), selection.selected(context.view_layer)
+        prefabs = (
+            library.one_each(objects, folder) if self.each else {library.checked(folder, self.name): objects}
         )
-        return self.run(context, work, self._report)
+        taken = listed(files.name for files in prefabs if any(path.exists() for path in files.paths))
+        if self.options.is_invoke and taken and not self.overwrites:
+            bpy.ops.dicey.prefab_save("INVOKE_DEFAULT", name=self.name, each=self.each, overwrites=taken)
+            return {"CANCELLED"}
+        self._saved = listed(files.name for files in prefabs)
+        return self.run(
+            context, library.save(prefabs, ExportOptions(context.scene.dicey.target)), self._report
+        )
 
     def _report(self, notes: tuple[str, ...]) -> str | None:
         prefab_palette.refresh()
-        return with_notes(self, f"Saved the prefab {quoted(self.name)}", notes)
+        return with_notes(self, f"Saved {self._saved}", notes)
 
 
 class DICEY_OT_prefab_place(_OnPrefab, Operator):
@@ -112,7 +123,7 @@ class DICEY_OT_prefab_update(_OnPrefab, Operator):
 
     @reports
     def execute(self, context: Context) -> str:
-        return instances.update(self.files(context)).message("Updated {}")
+        return updating.update(self.files(context)).message("Updated {}")
 
 
 class DICEY_OT_prefab_rename(_OnPrefab, Operator):

@@ -98,6 +98,7 @@ class DICEY_PT_map(InSidebar, Panel):
             ("map_from_clipboard", "Paste"),
         ):
             button(row, f"dicey.{operator}", label)
+        layout.prop(settings, "map_cell")
         if not settings.legend:
             layouts.paragraph(
                 layout,
@@ -113,8 +114,15 @@ class DICEY_PT_map(InSidebar, Panel):
         if 0 <= settings.legend_index < len(settings.legend):
             column = layout.column()
             column.use_property_split, column.use_property_decorate = True, False
-            for name in ("character", "name", "shape", "prefab", "colour"):
-                column.prop(settings.legend[settings.legend_index], name)
+            piece = settings.legend[settings.legend_index]
+            for name in (
+                "character",
+                "name",
+                "shape",
+                "prefab",
+                *(("angle", "turns") if piece.prefab else ("colour",)),
+            ):
+                column.prop(piece, name)
 
 
 CLASSES = (DICEY_PT_build, DICEY_PT_prefabs, DICEY_UL_legend, DICEY_PT_map)

@@ -36,7 +36,7 @@ class DICEY_UL_tree(UIList):
     ) -> None:
         item, depth, has_children, is_open = tree.rows(context)[index]
         view = overview.of(context)
-        gutter, row = layouts.indented(layout, 1 + 0.6 * min(depth, _MOST_INDENTS))
+        gutter, name, row = layouts.list_row(layout, 1 + 0.6 * min(depth, _MOST_INDENTS))
         if has_children:
             button(
                 gutter,
@@ -51,7 +51,7 @@ class DICEY_UL_tree(UIList):
         if isinstance(item, str):
             label = item if item == tree.TAG_GROUPS else f"{item}  ({view.in_scene[item]:,})"
             layouts.row_button(
-                row,
+                name,
                 "dicey.tree_click",
                 label,
                 "BOOKMARKS" if item == tree.TAG_GROUPS else "NONE",
@@ -67,7 +67,6 @@ class DICEY_UL_tree(UIList):
             icon = f"OUTLINER_OB_{_ICONS.get(item.type, item.type)}"
             is_marked, is_lead = item in view.in_view_layer and item.select_get(), item == view.primary
         hidden, locked = view.derived(f"switches {item.session_uid}", None, lambda: _switches(context, item))
-        name = row.row(align=True)
         name.active = not hidden
         layouts.row_button(
             name, "dicey.tree_click", item.name, icon, emboss=is_marked, depress=is_lead, index=index

@@ -33,7 +33,10 @@ class DICEY_PT_inspector(InSidebar, Panel):
             ("scale", "Scale"),
         ):
             column = layout.column(align=True)
-            column.label(text=label)
+            row = column.row()
+            row.label(text=label)
+            if name.startswith("rotation"):
+                row.prop(obj, "rotation_mode", text="")
             column.row(align=True).prop(obj, name, text="")
         if isinstance(source := stored.read(obj, stored.PREFAB), str):
             button(layout, "dicey.prefab_menu", f"Instance of {source}", "ASSET_MANAGER", name=source)

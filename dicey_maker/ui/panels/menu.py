@@ -1,5 +1,7 @@
 """Object > Dicey. F3 searches menus, so this is what lists every action there."""
 
+from typing import Any
+
 from bpy.types import Context, Menu
 
 from ..layouts import button
@@ -47,13 +49,19 @@ _SECTIONS = (
     ("import_map", "map_from_text", "map_from_clipboard", "check", "live_overwrite"),
     ("nudge", "tool_mode", "toggle_snap", "grid_step", "bookmark_go", "bookmark_save"),
 )
+_VARIANTS: dict[str, dict[str | None, dict[str, Any]]] = {
+    "duplicate": {"Duplicate": {"linked": False}, "Duplicate Linked": {"linked": True}},
+    "group_hide": {"Hide": {"hidden": True}, "Show": {"hidden": False}},
+    "group_lock": {"Lock": {"locked": True}, "Unlock": {"locked": False}},
+    "grid_step": {"Finer Grid Step": {"coarser": False}, "Coarser Grid Step": {"coarser": True}},
+}
 _BY_CHOICE = {"tag_from": "source", "add": "thing", "nudge": "key", "tool_mode": "mode"}
 
 
 class DICEY_MT_actions(Menu):
     bl_label = "Dicey"
 
-    def draw(self, _context: Context) -> None:
+    def draw(self, context: Context) -> None:
         columns = self.layout.row()
         for sections in (_SECTIONS[:3], _SECTIONS[3:5], _SECTIONS[5:]):
             column = columns.column()
@@ -63,8 +71,10 @@ class DICEY_MT_actions(Menu):
                     if name in _BY_CHOICE:
                         column.operator_menu_enum(f"dicey.{name}", _BY_CHOICE[name])
                     else:
-                        button(column, f"dicey.{name}")
+                        for label, arguments in _VARIANTS.get(name, {None: {}}).items():
+                            button(column, f"dicey.{name}", label, **arguments)
                 column.separator()
+        column.prop(context.scene.dicey, "live_export")
 
 
 def object_menu_item(menu: Menu, _context: Context) -> None:

@@ -125,8 +125,7 @@ class DICEY_UL_tag_groups(UIList):
     ) -> None:
         view = overview.of(context)
         tag, count = view.derived("groups", None, lambda: list(view.in_scene.items()))[index]
-        row = layout.row(align=True)
-        name = row.row()
+        _, name, row = layouts.list_row(layout)
         name.active = not tag.startswith(tags.PLATFORM)
         layouts.row_button(name, "dicey.select_tagged", f"{tag}  ({count:,})", tags=tag)
         draw_tag_buttons(row, tag, tags.parse_filter(context.scene.dicey.tag_filter))

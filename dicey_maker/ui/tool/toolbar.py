@@ -1,6 +1,7 @@
 """The tool's place in the toolbar, its header, and its keys in the status bar."""
 
 from contextlib import ExitStack
+from pathlib import Path
 
 import bpy
 from bpy.types import Context, Header, UILayout, WorkSpaceTool
@@ -30,7 +31,7 @@ class DiceyTool(WorkSpaceTool):
     bl_idname = keys.TOOL
     bl_label = "Dicey"
     bl_description = "Select, move and nudge game objects, with your hands on the keyboard"
-    bl_icon = "ops.transform.transform"
+    bl_icon = str(Path(__file__).with_name("die"))
     bl_widget = "DICEY_GGT_transform"
     bl_keymap = tuple(keys.items())
 

@@ -28,7 +28,8 @@ def a_comma_and_enter_each_commit_one_undo_step(hands):
     yield from hands.press("RET")
     assert _tags() == [["enemy", "boss"], ["enemy", "boss"], []]
     assert bpy.context.window_manager.dicey.tag_entry == ""
-    assert hands.undo_steps()[-3:] == ["Set Up", "Add Tags", "Add Tags"]
+    assert hands.undo_steps()[-3:] == ["Set Up", "Tag All", "Tag All"]
+    assert bpy.context.window_manager.operators[-1].name == "Tag All"
     yield from hands.undo()
     assert _tags() == [["enemy"], ["enemy"], []]
     yield from hands.undo()

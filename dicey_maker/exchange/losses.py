@@ -1,0 +1,117 @@
+"""Names what neither we nor Blender's exporter can write."""
+
+from collections.abc import Iterator, Sequence
+
+from bpy.types import Material, Node, Object
+
+from ..rules import hierarchy
+from ..scene import channels, references, shading, versions
+from ..scene.spaces import parent_of
+from . import images
+from .notes import Notes
+
+# The nodes that Blender's exporter can make something of, at least in some of their uses.
+_UNDERSTOOD = frozenset(
+    """BSDF_PRINCIPLED EMISSION BACKGROUND BSDF_TRANSPARENT MIX_SHADER ADD_SHADER VOLUME_ABSORPTION LIGHT_PATH
+    TEX_IMAGE NORMAL_MAP TANGENT MAPPING UVMAP TEX_COORD VERTEX_COLOR ATTRIBUTE RGB VALUE MIX MATH VECT_MATH
+    SEPARATE_COLOR SEPXYZ COMBXYZ GROUP GROUP_INPUT REROUTE""".split()
+)
+# Factors, alpha clipping and wrapping.
+_UNDERSTOOD_MATHS = ("MULTIPLY", "ROUND", "GREATER_THAN", "LESS_THAN", "PINGPONG", "WRAP")
+# Blender's glTF add-on has node set-ups of its own for these inputs, which it reads back.
+_SET_UP_INPUTS = ("Alpha", "Occlusion", "Anisotropic", "Anisotropic Rotation", "Thin Film Thickness")
+_BAKE = "Bake it to an image."
+
+
+def of_material(material: Material, notes: Notes) -> None:
+    if not (tree := versions.node_tree(material)):
+        return
+    if (output := shading.output_node(tree)) and output.inputs["Displacement"].is_linked:
+        notes.add(material, "glTF has no displacement. Bake it to a normal map.")
+    set_ups = _feeding(material, _SET_UP_INPUTS)
+    for node in shading.used_nodes(material):
+        if node.type not in _UNDERSTOOD or (node not in set_ups and not _is_held(node)):
+            notes.add(material, f"glTF cannot hold its {node.bl_label} node. {_BAKE}")
+        elif node.type == "TEX_IMAGE" and node.image and images.is_missing(node.image):
+            notes.add(material, missing(node.image.name))
+        elif node.type == "BSDF_PRINCIPLED" and node.inputs["Subsurface Weight"].default_value:
+            notes.add(material, "glTF cannot hold subsurface scattering.")
+
+
+def missing(image_name: str) -> str:
+    return f'The file of its image "{image_name}" is missing.'
+
+
+def _upstream(nodes: Sequence[Node]) -> list[Node]:
+    feeders: dict[Node, list[Node]] = {}
+    for tree in {node.id_data for node in nodes}:
+        for link in tree.links:
+            feeders.setdefault(link.to_node, []).append(link.from_node)
+    return hierarchy.with_descendants(nodes, feeders)
+
+
+def _feeding(material: Material, input_names: Sequence[str]) -> set[Node]:
+    links = material.node_tree.links
+    return set(_upstream([link.from_node for link in links if link.to_socket.name in input_names]))
+
+
+def _is_held(node: Node) -> bool:
+    """Whether an understood node is used in a way that glTF has."""
+    if node.type == "MATH":
+        return node.operation in _UNDERSTOOD_MATHS
+    if node.type == "MIX":
+        factor = next(socket for socket in node.inputs if socket.enabled)
+        is_product = node.blend_type == "MULTIPLY" and not factor.is_linked and factor.default_value == 1
+        return is_product and sum(other.type == "TEX_IMAGE" for other in _upstream([node])) < 2
+    if node.type == "TEX_COORD":
+        return all(output.name == "UV" for output in node.outputs if output.is_linked)
+    return node.type != "TEX_IMAGE" or node.projection == "FLAT"
+
+
+def of_particles(obj: Object, notes: Notes) -> None:
+    for modifier in obj.modifiers:
+        if modifier.type == "PARTICLE_SYSTEM" and modifier.show_viewport:
+            settings = modifier.particle_system.settings
+            has_fewer_children = (
+                settings.child_type != "NONE" and settings.child_percent != settings.rendered_child_count
+            )
+            if settings.render_type not in ("OBJECT", "COLLECTION", "NONE"):
+                notes.add(obj, "glTF cannot hold hair strands or halos. Render the particles as objects.")
+            elif (
+                settings.display_percentage < 100 or settings.display_method != "RENDER" or has_fewer_children
+            ):
+                notes.add(
+                    obj, "Its particles are written as the viewport shows them, which is not as they render."
+                )
+
+
+def of_motion(objects: Sequence[Object], notes: Notes) -> None:
+    """`objects` have animation data, constraints or a path as their parent."""
+    finder = references.Finder()
+    for obj in objects:
+        for cause in _unwritten_motion(obj, finder):
+            notes.add(obj, f"{cause} is not animated in the file, which has this frame's result.")
+
+
+def _unwritten_motion(obj: Object, finder: references.Finder) -> Iterator[str]:
+    if any(
+        not curve.data_path.startswith((*channels.TRANSFORMS, "pose.", "constraints"))
+        for curve in channels.keyed_curves(obj)
+    ):
+        yield "A keyed setting other than its transform"
+    # With an action, all of its motion is sampled, whatever causes it.
+    if channels.is_animated(obj) or obj.type == "ARMATURE":
+        return
+    drivers = [curve.driver for curve in obj.animation_data.drivers] if obj.animation_data else []
+    sources = [
+        pointer.target
+        for pointer in finder.in_block(obj)
+        if isinstance(pointer.target, Object) and pointer.path.startswith(("constraints", "animation_data"))
+    ]
+    on_path = obj.parent and obj.parent.type == "CURVE" and channels.is_animated(obj.parent.data)
+    follows = any(
+        channels.is_animated(source) or channels.is_animated(source.data)
+        for source in hierarchy.with_ancestors(sources, parent_of)
+    )
+    if on_path or follows or any("frame" in driver.expression for driver in drivers):
+        yield "Motion from a driver, a constraint or a path"
