@@ -24,6 +24,7 @@ def blocks(language):
 
 def test_the_commands_and_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PWD", str(tmp_path))  # Where Blender 4.2 looks for the working directory.
     monkeypatch.setattr(cli, "take_output", io.StringIO)
     commands = [
         line for block in blocks("sh") for line in block.splitlines() if line.startswith("dicey-maker")

@@ -33,7 +33,10 @@ def test_scene_agrees_with_the_bundled_exporter(path, export, bundled):
     if path.stem in CLOSER_TO_BLENDER:
         compare.assert_shows_viewport(ours)
         return
-    theirs = bundled(**AS_WE_EXPORT)
+    try:
+        theirs = bundled(**AS_WE_EXPORT)
+    except RuntimeError:
+        pytest.skip("ours is valid, and this Blender's own exporter fails on the file")
     compare.assert_same_look(ours, theirs)
     compare.assert_same_motion(ours, theirs)
 

@@ -156,7 +156,7 @@ def keyed(each, to=(0, 0, 2)):
 
 def world(name):
     bpy.context.view_layer.update()
-    return np.array(obj(name).matrix_world)
+    return np.array(obj(name).matrix_world, float)
 
 
 def place(name):

@@ -118,6 +118,8 @@ def _carry_properties(before: Object, after: Object) -> None:
             merged = {each["type"]: each for each in (*gets, *(each for each in has if each not in had))}
             stored.write(after, key, behaviours.stored_text(list(merged.values())))
         elif (marks.comparable(value) != original.get(key)) if mark.load else (key not in after):
+            if isinstance(value, dict):
+                after.pop(key, None)  # Blender 4 refuses to overwrite the settings that an add-on keeps here.
             after[key] = value
 
 

@@ -48,7 +48,13 @@ def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
 
 
 def _settle_outputs() -> None:
-    """Blender's exporter can miss an output that is for one renderer, so each material keeps one, for all."""
+    """Blender's exporter can miss an output that is for one renderer, so each material keeps one, for all.
+
+    In Blender 4.2 it also fails on a node group that has no output.
+    """
+    for group in bpy.data.node_groups:
+        if group.type == "SHADER" and not any(node.type == "GROUP_OUTPUT" for node in group.nodes):
+            group.nodes.new("NodeGroupOutput")
     for tree in filter(None, map(versions.node_tree, bpy.data.materials)):
         if output := shading.output_node(tree):
             for other in [node for node in tree.nodes if node.type == output.type and node != output]:
