@@ -23,6 +23,15 @@ AS_WE_EXPORT = {
 CLOSER_TO_BLENDER = {"24_vertex_colors"}
 
 
+def keep_eevee_outputs():
+    """Blender's exporter writes a blank material where each renderer has an output of its own."""
+    for tree in filter(None, map(versions.node_tree, bpy.data.materials)):
+        outputs = {node.target: node for node in tree.nodes if node.type == "OUTPUT_MATERIAL"}
+        if set(outputs) == {"EEVEE", "CYCLES"}:
+            tree.nodes.remove(outputs["CYCLES"])
+            outputs["EEVEE"].target = "ALL"
+
+
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)
 def test_scene_agrees_with_the_bundled_exporter(path, export, bundled):
     try:
@@ -33,6 +42,7 @@ def test_scene_agrees_with_the_bundled_exporter(path, export, bundled):
     if path.stem in CLOSER_TO_BLENDER:
         compare.assert_shows_viewport(ours)
         return
+    keep_eevee_outputs()
     try:
         theirs = bundled(**AS_WE_EXPORT)
     except RuntimeError:

@@ -3,6 +3,7 @@ import io
 import json
 import shutil
 
+import addon_utils
 import bpy
 import numpy as np
 import pytest
@@ -295,6 +296,16 @@ def test_update_keeps_what_the_artist_gave_an_instance(project):
     assert (root["hp"], root["gold"], root.children[0]["hinge"], root.hide_render) == (99, 2, 5, True)
     assert ([each["type"] for each in api.behaviors(root)], place(name)) == (["hover", "rotator"], (0, 0, 2))
     assert (len(root.constraints), len(root.users_collection)) == (1, 2)
+
+
+def test_update_carries_the_settings_that_add_ons_keep_on_an_object(project):
+    addon_utils.enable("cycles")
+    (chest := make.cube("Chest")).cycles.motion_steps = 2
+    api.prefab_save([chest], "chest")
+    placed = api.prefab_place("chest")
+    name, placed.cycles.motion_steps, placed["loot"] = placed.name, 3, {"gold": 2}
+    api.prefab_update("chest")
+    assert obj(name)["loot"].to_dict() == {"gold": 2}
 
 
 def test_update_keeps_the_artists_children_on_an_imported_instance(project, export):

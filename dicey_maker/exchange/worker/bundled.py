@@ -28,6 +28,7 @@ def show(objects: Iterable[Object]) -> None:
 
 def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
     """The scene as a document and its buffer. `hooks` is a glTF user extension."""
+    _drop_missing_groups()
     _settle_outputs()
     sys.modules[_HOOKS] = module = ModuleType(_HOOKS)
     module.glTF2ExportUserExtension = lambda: hooks  # type: ignore[attr-defined]
@@ -47,14 +48,16 @@ def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
     return document, bytes(buffer)
 
 
-def _settle_outputs() -> None:
-    """Blender's exporter can miss an output that is for one renderer, so each material keeps one, for all.
+def _drop_missing_groups() -> None:
+    """A node group from a library that is gone gives nothing, and Blender 4.2's exporter fails on it."""
+    for tree in filter(None, (*map(versions.node_tree, bpy.data.materials), *bpy.data.node_groups)):
+        for node in [node for node in tree.nodes if node.type == "GROUP"]:
+            if not node.node_tree or not node.node_tree.nodes:
+                tree.nodes.remove(node)
 
-    In Blender 4.2 it also fails on a node group that has no output.
-    """
-    for group in bpy.data.node_groups:
-        if group.type == "SHADER" and not any(node.type == "GROUP_OUTPUT" for node in group.nodes):
-            group.nodes.new("NodeGroupOutput")
+
+def _settle_outputs() -> None:
+    """Blender's exporter can miss an output that is for one renderer, so each material keeps one, for all."""
     for tree in filter(None, map(versions.node_tree, bpy.data.materials)):
         if output := shading.output_node(tree):
             for other in [node for node in tree.nodes if node.type == output.type and node != output]:
