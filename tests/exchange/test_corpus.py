@@ -27,9 +27,10 @@ def keep_eevee_outputs():
     """Blender's exporter writes a blank material where each renderer has an output of its own."""
     for tree in filter(None, map(versions.node_tree, bpy.data.materials)):
         outputs = {node.target: node for node in tree.nodes if node.type == "OUTPUT_MATERIAL"}
-        if set(outputs) == {"EEVEE", "CYCLES"}:
-            tree.nodes.remove(outputs["CYCLES"])
-            outputs["EEVEE"].target = "ALL"
+        if eevee := outputs.pop("EEVEE", None):
+            eevee.target = "ALL"
+            for other in outputs.values():
+                tree.nodes.remove(other)
 
 
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)
