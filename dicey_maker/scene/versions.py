@@ -8,6 +8,8 @@ from bpy.types import ID, Action, FCurve, Light, Material, NodeTree, Object, bpy
 
 # Before 5.0, registered properties share their storage with the artist's custom properties.
 _SHARED_STORAGE = bpy.app.version < (5, 0)
+# Blender's exporter fails on a node group whose library is gone. Later ones read what is plugged into it.
+FAILS_ON_MISSING_GROUPS = bpy.app.version < (5, 2)
 
 
 def is_registered_setting(owner: bpy_struct, key: str) -> bool:

@@ -28,7 +28,8 @@ def show(objects: Iterable[Object]) -> None:
 
 def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
     """The scene as a document and its buffer. `hooks` is a glTF user extension."""
-    _drop_missing_groups()
+    if versions.FAILS_ON_MISSING_GROUPS:
+        _drop_missing_groups()
     _settle_outputs()
     sys.modules[_HOOKS] = module = ModuleType(_HOOKS)
     module.glTF2ExportUserExtension = lambda: hooks  # type: ignore[attr-defined]
@@ -49,7 +50,7 @@ def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:
 
 
 def _drop_missing_groups() -> None:
-    """A node group from a library that is gone gives nothing, and Blender 4.2's exporter fails on it."""
+    """A node group from a library that is gone shades nothing."""
     for tree in filter(None, (*map(versions.node_tree, bpy.data.materials), *bpy.data.node_groups)):
         for node in [node for node in tree.nodes if node.type == "GROUP"]:
             if not node.node_tree or not node.node_tree.nodes:
