@@ -1,0 +1,100 @@
+"""The Dicey tool's clicks and boxes, in each selection style and in three views."""
+
+import bpy
+from mathutils import Matrix, Vector
+
+from dicey_maker import api
+from dicey_maker.ui import preferences
+from dicey_maker.ui.tool import overlays
+from tests.window import table
+
+
+def clicks_in_each_style(hands):
+    for view in table.VIEWS:
+        yield from table.cubes(hands, view, A=(-2, 0, 0), B=(2, 0, 0))
+        a, b, nothing = hands.pixel((-2, 0, 1)), hands.pixel((2, 0, 1)), hands.pixel((0, -3, 0))
+        for style in ("TABLE", "STAGE", "MAKER"):
+            preferences.current().style = style
+            for point, held, expected in (
+                (a, {}, "A"),
+                (b, {"ctrl": True}, "AB"),
+                (a, {}, "AB"),
+                (nothing, {"shift": True}, "AB"),
+                (b, {"ctrl": True}, "A"),
+                (b, {"shift": True}, "AB"),
+                (b, {"shift": True}, "A" if style == "MAKER" else "AB"),
+                (nothing, {}, ""),
+            ):
+                before = table.selected()
+                yield from hands.checkpoint()
+                yield from hands.click(point, **held)
+                assert table.selected() == expected, (view, style, held, before)
+                steps = hands.undo_steps()
+                assert steps[-1:] == ["Set Up"] if before == expected else steps[-2:] == ["Set Up", "Select"]
+                if len(expected) > len(before):
+                    assert api.primary().name == (set(expected) - set(before)).pop()
+    preferences.current().style = "TABLE"
+
+
+def boxes_in_each_style(hands):
+    for view in table.VIEWS:
+        yield from table.cubes(
+            hands, view, A=(-3, 0, 0), B=(3, 0, 0), C=(0, 2, 0), L=(0, -2, 0), H=(0, -1, 0)
+        )
+        # C's origin is far from its geometry.
+        bpy.data.objects["C"].data.transform(Matrix.Translation((0, 2, 0)))
+        api.group_lock([bpy.data.objects["L"]])
+        api.group_hide([bpy.data.objects["H"]])
+        for style in ("TABLE", "STAGE", "MAKER"):
+            preferences.current().style = style
+            yield from table.select(hands, "B")
+            yield from table.box(hands, (-3, 0, 0), (-3, 0, 0.5), shift=True)
+            assert (table.selected(), api.primary().name) == ("AB", "B")
+            yield from table.box(hands, (-3, 0, 0), (-3, 0, 0.5), ctrl=True)
+            assert table.selected() == ("B" if style == "STAGE" else "AB")
+            for point, caught_by in (
+                ((0, 2, 0), "STAGE"),
+                ((0, 4, 0.5), "TABLE MAKER"),
+                ((0.45, 4.45, 1), "MAKER"),
+            ):
+                yield from table.box(hands, point, margin=5)
+                assert table.selected() == ("C" if style in caught_by else ""), (view, style, point)
+            yield from table.box(hands, (0, -2, 0), (0, -1, 0.5))
+            assert table.selected() == ""
+    preferences.current().style = "TABLE"
+
+
+def a_box_starts_on_geometry_and_is_drawn(hands):
+    yield from table.cubes(hands, "top", A=(0, 0, 0), F=(0, 3, -1))
+    bpy.data.objects["F"].scale = (12, 12, 1)
+    yield from hands.drag(hands.pixel((-1, -1, 0)), hands.pixel((-1, -1, 0)) + Vector((3, 0)))
+    assert table.selected() == "F"
+    yield from hands.drag(hands.pixel((-2, -2, 0)), hands.pixel((1, 1, 0)), release=False)
+    assert len(overlays.gesture.in_pixels) == 2
+    hands.screenshot("box")
+    yield from hands.press("LEFTMOUSE")
+    assert (table.selected(), overlays.gesture.in_pixels) == ("A", [])
+
+
+def icons_instances_and_what_is_behind_the_camera(hands):
+    yield from table.cubes(hands, "perspective", A=(0, 0, 0), Z=(6, -17, 10))
+    light = api.add("POINT", (3, 0, 0))
+    kit = bpy.data.collections.new("Kit")
+    kit.objects.link(bpy.data.objects["A"].copy())
+    instancer = api.add("GROUP", (-3, 0, 0))
+    instancer.instance_type, instancer.instance_collection = "COLLECTION", kit
+    for point, expected in (
+        (hands.pixel(light.location) + Vector((12, 0)), "Point Light"),
+        (hands.pixel(light.location) + Vector((22, 0)), ""),
+        (hands.pixel((-3, 0, 0.9)), "Group"),
+    ):
+        yield from hands.click(point)
+        assert table.selected() == expected
+    light.location = (0, -1, 1)
+    yield from hands.click(hands.pixel(light.location))
+    assert table.selected() == "A"
+    region = hands.region()
+    yield from hands.drag(
+        (region.x + 80, region.y + 5), (region.x + region.width - 5, region.y + region.height - 60)
+    )
+    assert table.selected() == "AGroupPoint Light"
