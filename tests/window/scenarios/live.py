@@ -60,6 +60,21 @@ def a_drag_writes_nothing_until_it_ends(hands):
     yield from hands.until(lambda: _writes() == 3)
 
 
+def playback_writes_nothing_until_it_stops(hands):
+    bpy.context.scene.render.fps = 1  # Faster frames would each put the write off by themselves.
+    cube = yield from _live(hands)
+    with hands.override():
+        bpy.ops.screen.animation_play()
+    api.group_move([cube], (1, 0, 0))
+    yield 1.5
+    writes_while_playing = _writes()
+    with hands.override():
+        bpy.ops.screen.animation_cancel()
+    assert writes_while_playing == 1
+    yield from hands.until(lambda: _writes() == 2)
+    assert _file(hands)["nodes"][0]["translation"] == [1, 0, 0]
+
+
 def an_edit_in_edit_mode_arrives_without_leaving_it(hands):
     yield from _live(hands)
     yield from hands.press("TAB")
