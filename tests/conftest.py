@@ -23,6 +23,12 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Blender's in-place undo reads the scene to a passing address, and then aims every pointer to that address at the
+# scene. The wheels' allocator now and then reuses a removed object's address for it, and Blender crashes, with or
+# without an add-on. So here undo reloads the whole file. The tests in the Blender program keep the usual undo.
+bpy.context.preferences.view.show_developer_ui = True
+bpy.context.preferences.experimental.use_undo_legacy = True
+
 
 @pytest.fixture(autouse=True)
 def empty_file(request):

@@ -1,134 +1,36 @@
-"""Seeded random operator calls, with undo, redo, saving and reloading between them.
-
-DICEY_MONKEY_SEEDS sets how many runs there are.
-"""
+"""Random operator calls raise no traceback and break no rule. DICEY_MONKEY_SEEDS sets how many runs there are."""
 
 import os
 
 import bpy
-import numpy as np
 import pytest
 
-from dicey_maker import api
-from dicey_maker.rules import hierarchy, tags
-from dicey_maker.scene import palette
-from tests.support import compare, make, random_scene
-from tests.support.state import snapshot
+from tests.support import blender_program, compare, make, monkey
 
-CALLS_A_RUN = 250
-TEXTS = ["a", "b, c", "Red Team", "dt:object", "", "A"]
-SCOPED = {"scope": ["SELECTION", "SELECTION", "CHILDREN", "DESCENDANTS", "TAGGED"]}
-EITHER = [False, True]
-ARGUMENTS = {
-    "tag_add": {"tags": TEXTS},
-    "tag_remove": {"tags": TEXTS},
-    "tag_from": {"source": ["NAME", "COLLECTION", "MATERIAL"]},
-    "tag_rename": {"old": TEXTS, "new": TEXTS},
-    "select_tagged": {"tags": [*TEXTS, "dt:child"], "extend": EITHER},
-    "filter_toggle": {"tag": ["a", "b"]},
-    "set_kind": {"kind": ["die", "custom", "nonsense"]},
-    "detach": {"force": EITHER},
-    "parent_to_primary": {},
-    "group": {},
-    "ungroup": {"force": EITHER},
-    "delete": {"with_children": EITHER, "force": EITHER},
-    "trash_restore": {"batch": [-1, 0, 1, 2], "force": EITHER},
-    "trash_empty": {},
-    "duplicate": {"linked": EITHER},
-    "copy": {},
-    "paste": {"force": EITHER},
-    "snap_to_floor": {},
-    "nudge": {"key": ["LEFT", "UP", "DOWN", "PAGE_UP"], "alt": EITHER, "shift": EITHER},
-    "group_scale": SCOPED | {"factor": [0.8, 1.25, 0, -1], "mode": ["SIZE", "SPACING", "BOTH"]},
-    "group_rotate": SCOPED | {"angle": [0.4, -2], "axis": ["X", "Z"], "in_place": EITHER},
-    "group_align": SCOPED | {"edge": ["MIN", "CENTRE"]},
-    "group_distribute": SCOPED,
-    "group_arrange": SCOPED | {"pattern": ["ROW", "GRID", "RING"]},
-    "group_lock": SCOPED | {"locked": [False, False, True]},
-    "group_hide": SCOPED | {"hidden": [False, False, True]},
-    "tree_click": {"index": range(8), "ctrl": EITHER, "shift": EITHER},
-    "add": {"thing": palette.THINGS},
-    "material_new": {},
-    "material_apply": {},
-    "behavior_add": {"type": ["hover", "mine", ""]},
-    "behavior_remove": {"type": ["hover"]},
-    "map_from_text": {"text": ["Map", "Absent"]},
-    "prefab_place": {"name": ["pair", "absent"]},
-    "prefab_update": {"name": ["pair"]},
-    "prefab_select": {"name": ["pair"]},
-}
-KEEP_ALL_IN_PLACE = (
-    "detach",
-    "parent_to_primary",
-    "group",
-    "ungroup",
-    "delete",
-    "duplicate",
-    "paste",
-    "trash_restore",
-)
+SEEDS = range(int(os.environ.get("DICEY_MONKEY_SEEDS", "12")))
 
 
-def call(name, arguments):
-    before, worlds = snapshot(), {each.session_uid: world for each, world in random_scene.worlds().items()}
-    try:
-        getattr(bpy.ops.dicey, name)("EXEC_DEFAULT", True, **arguments)
-    except RuntimeError as error:
-        assert "Traceback" not in str(error)
-        assert snapshot() == before
-    if name in KEEP_ALL_IN_PLACE and not arguments.get("force"):
-        for each, world in random_scene.worlds().items():
-            assert np.allclose(world, worlds.get(each.session_uid, world), atol=1e-3 * np.abs(world).max()), (
-                each.name
-            )
-
-
-def assert_rules_hold():
-    scene = bpy.context.scene
-    trashed = {entry.object for entry in scene.dicey_trash}
-    assert None not in trashed
-    assert not bpy.data.libraries
-    for each in scene.objects:
-        assert each not in trashed
-        assert each.parent is None or each.parent.name in scene.objects
-        assert not any(modifier.object in trashed for modifier in each.modifiers)
-        assert len(hierarchy.with_ancestors([each], lambda child: child.parent)) <= hierarchy.MAX_DEPTH
-        assert not tags.read_stored(each.get("dt_tags")).invalid
-        assert np.isfinite(each.matrix_world).all()
-
-
-@pytest.mark.parametrize("seed", range(int(os.environ.get("DICEY_MONKEY_SEEDS", "12"))))
-def test_no_traceback_and_the_rules_hold(seed, tmp_path, export):
-    random = np.random.default_rng(seed)
-
-    def pick(options):
-        return list(options)[random.integers(len(options))]
-
-    bpy.context.scene.dicey.project_dir = str(tmp_path)
-    (tmp_path / "prefabs").mkdir()
-    make.cube("Lid", parent=make.cube("Box"))
-    api.export(tmp_path / "prefabs" / "pair.gltf")
-    random_scene.grow(random)
-    bpy.data.texts.new("Map").write("#E")
-    bpy.ops.ed.undo_push(message="Start")
-    for number in range(CALLS_A_RUN):
-        roll, objects = random.random(), bpy.context.scene.objects[:]
-        if len(objects) > 60:
-            api.delete(objects[20:], force=True)
-            api.trash_empty()
-        elif roll < 0.1 and (travel := pick([bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo])).poll():
-            travel()
-        elif roll < 0.12:
-            make.reopen(tmp_path / "level.blend")
-            bpy.ops.ed.undo_push(message="Start")
-        elif roll < 0.6:
-            api.select(random_scene.chosen(random, objects))
-        name = pick(ARGUMENTS)
-        arguments = {key: pick(options) for key, options in ARGUMENTS[name].items()}
-        print(number, name, arguments)
-        call(name, arguments)
-        assert_rules_hold()
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_rules_hold_and_the_outcome_exports(seed, tmp_path, export):
+    monkey.run(seed, tmp_path)
     make.cube("Last")
     for each in bpy.context.scene.objects:
         each.hide_set(False)
     compare.assert_shows_viewport(export())
+
+
+class TestInTheBlenderProgram:
+    """Here undo works in place, as it does for artists."""
+
+    pytestmark = blender_program.needed
+
+    @pytest.mark.parametrize("seed", SEEDS[:6])
+    def test_the_rules_hold(self, seed, tmp_path):
+        script = (
+            "import pathlib, sys; sys.path.insert(0, '.'); from tests.support import make, monkey;"
+            "monkey.api.enable(); make.new_file(); monkey.run(int(sys.argv[-2]), pathlib.Path(sys.argv[-1]))"
+        )
+        flags = ("--background", "--factory-startup", "--python-exit-code", 1, "--python-expr", script)
+        done = blender_program.run(*flags, "--", seed, tmp_path, profile=tmp_path / "profile")
+        assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+        assert f"\n{monkey.CALLS_A_RUN - 1} " in done.stdout

@@ -85,11 +85,12 @@ def nudge(
     """About the `pivot`'s origin, or without one, the centre."""
     movable = Movable(objects)
     sizes = movable.sizes(selection.primary(bpy.context.view_layer))
-    return movable.apply(
-        key.motion(
-            movable.origins, movable.pivot(pivot), view_rotation, sizes, movable.scale_mode(scale_mode)
-        )
-    )
+    centre, mode = movable.pivot(pivot), movable.scale_mode(scale_mode)
+    outcome = movable.apply(key.motion(movable.origins, centre, view_rotation, sizes, mode))
+    # An empty step would take the place of the run's, and Blender would not redraw what undo then puts back.
+    if not movable.has_changed:
+        raise Refusal("That step changes nothing: its axis is locked, or the scale is at its smallest.")
+    return outcome
 
 
 def _shift(movable: Movable, distances: Floats, axis: str) -> Outcome:

@@ -14,7 +14,8 @@ from dicey_maker.ui import prefab_palette
 from tests.support import compare, make, node
 from tests.support.gltf_file import Gltf
 from tests.support.make import obj, place
-from tests.support.state import act, refused, snapshot
+from tests.support.snapshots import snapshot
+from tests.support.state import act, refused
 
 
 @pytest.fixture

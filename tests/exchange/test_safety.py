@@ -12,7 +12,7 @@ from dicey_maker.exchange import cache
 from dicey_maker.exchange.worker import process
 from tests.support import make
 from tests.support.make import obj
-from tests.support.state import snapshot
+from tests.support.snapshots import snapshot
 
 
 @pytest.fixture

@@ -165,3 +165,12 @@ def test_a_disabled_object_moves_from_where_it_really_is():
     parent.location.x = 4
     api.group_scale([child, other], 2, "SPACING")
     assert (child.location.x, other.location.x) == (2, -2)
+
+
+def test_a_nudge_that_changes_nothing_makes_no_undo_step():
+    make.cube("A").lock_location[2] = True
+    make.select("A")
+    act("nudge", key="RIGHT")
+    refused("nudge", "changes nothing", key="PAGE_UP")
+    obj("A").scale = (0.05,) * 3
+    refused("nudge", "changes nothing", key="DOWN", alt=True, shift=True)

@@ -10,7 +10,7 @@ from dicey_maker import api
 from dicey_maker.rules import matrices
 from tests.support import make
 from tests.support.random_scene import chosen, grow, movable_roots, worlds
-from tests.support.state import snapshot
+from tests.support.snapshots import snapshot
 
 seeded = given(st.integers(0, 10**6))
 quick = settings(max_examples=40)

@@ -3,7 +3,8 @@ import bpy
 from dicey_maker import api
 from tests.support import compare, make
 from tests.support.make import obj, place
-from tests.support.state import act, refused, snapshot
+from tests.support.snapshots import snapshot
+from tests.support.state import act, refused
 
 
 def family():
