@@ -51,8 +51,13 @@ def _alike(objects: Sequence[Object], locked: Sequence[bool]) -> list[tuple[Json
             groups[row].append(row)
     result = []
     for rows in groups.values():
-        # Only equal texts are surely the same: 1, 1.0 and True are equal too.
-        is_text = all(type(value) is str for _, value in found[rows[0]])
-        for twins in [rows] if is_text else [[row] for row in rows]:
-            result.append((dict(found[twins[0]]), locked[twins[0]], list(map(objects.__getitem__, twins))))
+        twins: defaultdict[str, list[int]] = defaultdict(list)
+        # 1, 1.0 and True are equal, but are not written alike.
+        if len(rows) > 1 and any(type(value) is not str for _, value in found[rows[0]]):
+            for row in rows:
+                twins[repr(found[row])].append(row)
+        result += [
+            (dict(found[same[0]]), locked[same[0]], list(map(objects.__getitem__, same)))
+            for same in twins.values() or [rows]
+        ]
     return result

@@ -1,15 +1,17 @@
 """Lays what was gathered out as the nodes of one document."""
 
+from collections.abc import Collection as Members
 from dataclasses import dataclass
-from functools import partial
-from operator import attrgetter
+from itertools import chain, compress, repeat
+from operator import not_
 
 import numpy as np
 from bpy.types import Collection, Object
+from numpy.typing import NDArray
 
 from ..gltf.document import LIGHTS, Document
 from ..gltf.nodes import AIM, NodeTable, to_gltf_vector, transform_texts
-from ..gltf.parts import Json, Part, digest_of, present, quote, to_json
+from ..gltf.parts import Json, Part, present, quote, to_json
 from ..gltf.performance import Graft
 from ..rules import matrices, names
 from ..rules.matrices import Floats
@@ -32,10 +34,16 @@ class _Template:
     """A group's rows, ready to be added wherever the group appears, and the objects that need more."""
 
     fields: list[str]
+    parents: NDArray[np.intp]
     locals: Floats
     lights: list[Object]
     scatterers: list[Object]
     cast: list[Object]
+
+
+def _among(members: Members[Object], objects: list[Object]) -> list[Object]:
+    """The objects that are members, in their own order."""
+    return list(filter(members.__contains__, objects)) if members else []
 
 
 class Assembly:
@@ -49,14 +57,10 @@ class Assembly:
     def _with_meshes(self) -> Document:
         """A document that has its meshes already. They are most of its JSON, and a move changes none."""
         gathered = self._gathered
-        shown = [
-            obj
-            for group in self._survey.reached_from(self._top)
-            for obj in filter(group.shown.__contains__, group.objects)
-        ]
+        shown = list(chain.from_iterable(g.shown_in_order for g in self._survey.reached_from(self._top)))
         sources = (
             s
-            for obj in filter(gathered.instancers.__contains__, shown)
+            for obj in _among(gathered.instancers, shown)
             for s in dict.fromkeys(gathered.instancers[obj].instances)
         )
         surfaces = dict.fromkeys(
@@ -78,13 +82,7 @@ class Assembly:
         for _ in self._graft.finish():
             yield _PLACING
         table.split_shear()
-        transforms: list[str] = []
-        for batch in batches(len(table), _BATCH):
-            # After a move, all but one of the batches are as they were.
-            stack = table.local_matrices()[batch]
-            transforms += run.cache.get(("transforms", digest_of(stack)), partial(transform_texts, stack))
-            yield _PLACING
-        document.nodes, roots = table.texts(transforms)
+        document.nodes, roots = table.texts((yield from self._transforms()))
         document.scene = present(
             name=run.scene.name, nodes=roots, extras=extras.of_data(run.scene, run.notes)
         )
@@ -93,14 +91,25 @@ class Assembly:
         yield _PLACING
         return document
 
+    def _transforms(self) -> Steps[list[str]]:
+        """Each node's transform as JSON. After a move, all but one are as in the last table of this length."""
+        stack, cache = self._table.local_matrices(), self._run.cache
+        key = ("transforms", len(stack))
+        known, known_texts = cache.get(key, lambda: (np.nan, np.empty(len(stack), object)))
+        texts, stale = known_texts.copy(), (stack != known).any(axis=(1, 2)).nonzero()[0]
+        for batch in batches(len(stale), _BATCH):
+            texts[stale[batch]] = transform_texts(stack[stale[batch]])
+            yield _PLACING
+        cache[key] = stack, texts
+        return texts.tolist()
+
     def _place(self, group: Group, parent: int) -> list[tuple[Group, int]]:
         """Add the group's nodes below a row. Gives the groups that its instancers bring, with their parents."""
         if group not in self._templates:
             self._templates[group] = self._template(group)
         template, table, start = self._templates[group], self._table, len(self._table)
-        table.extend(
-            template.fields, [parent if p < 0 else start + p for p in group.parents], template.locals
-        )
+        parents = np.where(template.parents < 0, parent, template.parents + start)
+        table.extend(template.fields, parents.tolist(), template.locals)
         self._lights += [(start + group.row[obj], obj) for obj in template.lights]
         for obj in template.scatterers:
             self._scatter(self._gathered.instancers[obj], start + group.row[obj])
@@ -112,41 +121,41 @@ class Assembly:
         ]
 
     def _template(self, group: Group) -> _Template:
-        gathered, objects = self._gathered, group.objects
-        shown = list(filter(group.shown.__contains__, objects))
-        surfaces = dict(zip(shown, map(gathered.surfaces.get, shown)))
-        aimed = [obj for obj in objects if not surfaces.get(obj) and obj.type in optics.AIMED_TYPES]
+        gathered, objects, shown = self._gathered, group.objects, group.shown_in_order
+        surfaces = list(map(gathered.surfaces.get, objects))
+        contents = list(map(gathered.annotations.extras.get, objects, repeat("")))
+        if shown is not objects:
+            for row in (row for row, obj in enumerate(objects) if obj not in group.shown):
+                surfaces[row], contents[row] = None, ""
+        aimed = [obj for obj in compress(objects, map(not_, surfaces)) if obj.type in optics.AIMED_TYPES]
         # Most nodes have a mesh and extras and no more, and are joined in bulk. The rest go one by one.
-        contents = dict(zip(shown, map(gathered.annotations.extras.__getitem__, shown)))
-        for obj in filter(
-            contents.__contains__, [*aimed, *filter(gathered.annotations.extensions.__contains__, shown)]
-        ):
-            contents[obj] = self._content(obj)
-        meshes = {surface: self._mesh(surface) for surface in dict.fromkeys([None, *surfaces.values()])}
-        columns = (
-            map(quote, map(attrgetter("name"), objects)),
-            map(surfaces.get, objects),
-            map(contents.get, objects),
-        )
+        for obj in _among(group.shown, aimed) + _among(gathered.annotations.extensions, shown):
+            contents[group.row[obj]] = self._content(obj)
+        meshes = {surface: self._mesh(surface) for surface in dict.fromkeys(surfaces)}
+        columns = (repeat('"name":'), map(quote, group.names), map(meshes.__getitem__, surfaces), contents)
+        parents, stack = self._hierarchy(group, aimed)
         return _Template(
-            fields=[
-                f'"name":{name}{meshes[surface]}{content or ""}' for name, surface, content in zip(*columns)
-            ],
-            locals=self._locals(group, aimed),
+            fields=list(map("".join, zip(*columns))),
+            parents=parents,
+            locals=stack,
             lights=[obj for obj in aimed if obj.type == "LIGHT" and obj in group.shown],
-            scatterers=list(filter(gathered.instancers.__contains__, shown)),
-            cast=list(filter(gathered.cast.__contains__, objects)),
+            scatterers=_among(gathered.instancers, shown),
+            cast=_among(gathered.cast, objects),
         )
 
-    def _locals(self, group: Group, aimed: list[Object]) -> Floats:
-        """Lights and cameras turn to glTF's aim, and their children turn back."""
+    def _hierarchy(self, group: Group, aimed: list[Object]) -> tuple[NDArray[np.intp], Floats]:
+        """Each object's parent within the group, or -1, and its matrix under that parent."""
         spaces = self._gathered.spaces
-        stack = spaces.locals[spaces.rows(group.objects)]
-        if rows := [group.row[obj] for obj in aimed]:
-            children = np.isin(group.parents, rows)
-            stack[rows] = stack[rows] @ AIM
+        rows = np.array(spaces.rows(group.objects), np.intp)
+        parents, stack = spaces.parents[rows], spaces.locals[rows]
+        order, is_child = rows.argsort(), parents >= 0
+        parents[is_child] = order[rows.searchsorted(parents[is_child], sorter=order)]
+        # Lights and cameras turn to glTF's aim, and their children turn back.
+        if turned := [group.row[obj] for obj in aimed]:
+            children = np.isin(parents, turned)
+            stack[turned] = stack[turned] @ AIM
             stack[children] = AIM.T @ stack[children]
-        return stack
+        return parents, stack
 
     def _offset(self, collection: Collection, row: int) -> int:
         offset = collection.instance_offset

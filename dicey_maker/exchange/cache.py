@@ -4,6 +4,7 @@ No key or value refers to Blender data, so nothing has to be invalidated: not by
 """
 
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -12,41 +13,47 @@ T = TypeVar("T")
 LIFETIME = 3
 
 
+@dataclass(slots=True)
+class _Entry:
+    value: Any
+    last_used: int
+
+
 class Cache:
     def __init__(self) -> None:
-        self._values: dict[Hashable, Any] = {}
-        self._last_used: dict[Hashable, int] = {}
+        self._entries: dict[Hashable, _Entry] = {}
         self._exports = 0
 
     def __len__(self) -> int:
-        return len(self._values)
+        return len(self._entries)
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._values
+        return key in self._entries
 
     def __getitem__(self, key: Hashable) -> Any:
-        value = self._values[key]
-        self._last_used[key] = self._exports
-        return value
+        entry = self._entries[key]
+        entry.last_used = self._exports
+        return entry.value
 
     def __setitem__(self, key: Hashable, value: Any) -> None:
-        self._values[key], self._last_used[key] = value, self._exports
+        self._entries[key] = _Entry(value, self._exports)
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         """The value under the key, made now if there is none."""
-        if key not in self._values:
-            self._values[key] = make()
-        return self[key]
+        if (entry := self._entries.get(key)) is None:
+            entry = self._entries[key] = _Entry(make(), self._exports)
+        entry.last_used = self._exports
+        return entry.value
 
     def age(self) -> None:
         """Call after each export."""
         self._exports += 1
-        for key in [key for key, used in self._last_used.items() if self._exports - used > LIFETIME]:
-            del self._values[key], self._last_used[key]
+        oldest = self._exports - LIFETIME
+        for key in [key for key, entry in self._entries.items() if entry.last_used < oldest]:
+            del self._entries[key]
 
     def clear(self) -> None:
-        self._values.clear()
-        self._last_used.clear()
+        self._entries.clear()
 
 
 shared = Cache()

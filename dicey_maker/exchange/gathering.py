@@ -7,7 +7,6 @@ from bpy.types import Object
 
 from ..gltf.parts import Part
 from ..gltf.performance import Performance
-from ..rules import matrices
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
 from ..scene.columns import having
@@ -128,10 +127,7 @@ def _note_losses(modified: list[Object], evaluated: dict[Object, Evaluated], run
 
 
 def _check_finite(spaces: Spaces, instancers: dict[Object, Evaluated]) -> None:
-    broken = [
-        spaces.objects[row] for row in (~matrices.finite(spaces.bases + spaces.parent_inverses)).nonzero()[0]
-    ]
-    broken += [spaces.objects[row] for row, world in spaces.evaluated.items() if not np.isfinite(world).all()]
+    broken = spaces.broken()
     broken += [obj for obj, result in instancers.items() if not np.isfinite(result.placements).all()]
     if broken:
         raise Refusal(f"{quoted(broken[0].name)} has a transform that is not a finite number. Reset it.")

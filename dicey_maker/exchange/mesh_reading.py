@@ -23,22 +23,17 @@ def layout(mesh: Mesh) -> Layout:
     )
 
 
-def read(mesh: Mesh) -> MeshArrays | None:
+def read(mesh: Mesh, slot_count: int) -> MeshArrays | None:
     """None for a mesh without faces."""
     if not mesh.polygons:
         return None
     attributes, names = mesh.attributes, layout(mesh)
-    slots = None
-    if (indices := bpy_prop_collection.get(attributes, "material_index")) and (
-        per_face := array(indices.data, "value", 1, np.int32)
-    ).any():
-        slots = per_face.take(array(mesh.loop_triangle_polygons, "value", 1, np.int32))
     is_smooth = mesh.normals_domain == "POINT"
     return MeshArrays(
         positions=array(attributes["position"].data, "vector", 3),
         corner_vertices=array(attributes[".corner_vert"].data, "value", 1, np.int32),
         triangles=array(mesh.loop_triangles, "loops", 3, np.uint32),
-        slots=slots,
+        slots=_slots(mesh) if slot_count > 1 else None,
         normals=Layer(
             array(mesh.vertex_normals if is_smooth else mesh.corner_normals, "vector", 3), is_smooth
         ),
@@ -49,6 +44,14 @@ def read(mesh: Mesh) -> MeshArrays | None:
             for name in names.colours
         ),
     )
+
+
+def _slots(mesh: Mesh) -> Indices | None:
+    """Each triangle's material slot, if any is not the first."""
+    indices = bpy_prop_collection.get(mesh.attributes, "material_index")
+    if not indices or not (per_face := array(indices.data, "value", 1, np.int32)).any():
+        return None
+    return per_face.take(array(mesh.loop_triangle_polygons, "value", 1, np.int32))
 
 
 def tangents(owner: Object, uv_name: str) -> Rows:

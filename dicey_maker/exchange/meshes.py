@@ -42,8 +42,8 @@ def _used_materials(surface: Surface) -> Sequence[Material | None]:
 def _mesh(surface: Surface, slots: list[Look], run: Run) -> Part:
     materials, needs = zip(*slots)
     primitives = run.cache.get(
-        ("geometry", surface.arrays.digest, needs),
-        lambda: geometry.primitives(surface.arrays, needs, surface.tangents, surface.user),
+        ("geometry", surface.digest, needs),
+        lambda: geometry.primitives(surface.arrays, surface.digest, needs, surface.tangents, surface.user),
     )
     if getattr(surface.data, "gltf2_variant_mesh_data", None):
         run.notes.add(
@@ -59,6 +59,4 @@ def _mesh(surface: Surface, slots: list[Look], run: Run) -> Part:
         return Part("meshes", present(primitives=listed, extras=own), name)
 
     dress = [material and (material.digest, material.names) for material in materials]
-    return run.cache.get(
-        ("mesh", surface.arrays.digest, needs, name, to_json(own) if own else "", *dress), make
-    )
+    return run.cache.get(("mesh", surface.digest, needs, name, to_json(own) if own else "", *dress), make)

@@ -12,13 +12,15 @@ from . import mesh_reading
 from .cache import Cache
 
 Materials = tuple[Material | None, ...]
+_Read = tuple[MeshArrays, bytes] | None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Surface:
     """`data` is the datablock that gives the mesh its name and extras; `user` is named in messages."""
 
     arrays: MeshArrays
+    digest: bytes
     materials: Materials
     data: ID | None
     user: str
@@ -34,7 +36,7 @@ class SurfaceReader:
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._by_mesh: dict[Mesh, MeshArrays | None] = {}
+        self._by_mesh: dict[Mesh, _Read] = {}
         self._by_content: dict[bytes, MeshArrays] = {}
         self._surfaces: dict[tuple[bytes, Materials, ID | None], Surface] = {}
         self._tangent_uv = functools.cache(shading.tangent_uv)
@@ -42,18 +44,18 @@ class SurfaceReader:
     def unmodified(self, obj: Object, materials: Materials) -> Surface | None:
         """The object's own mesh, which is read once however many objects share it."""
         if (mesh := obj.data) not in self._by_mesh:
-            self._by_mesh[mesh] = self._arrays(mesh)
+            self._by_mesh[mesh] = self._read(mesh, mesh, len(materials))
         return self._surface(self._by_mesh[mesh], obj, materials, mesh)
 
     def evaluated(self, obj: Object, data: ID | None) -> Surface | None:
         """What an evaluated object looks like. Nothing of the object is kept."""
+        materials = tuple(material and material.original for material in materials_of(obj))
         try:
             mesh = obj.to_mesh()
-            arrays = mesh and self._arrays(mesh)
+            read = mesh and self._read(mesh, None if obj.is_from_instancer else obj.original, len(materials))
         finally:
             obj.to_mesh_clear()
-        materials = tuple(material and material.original for material in materials_of(obj))
-        return self._surface(arrays, obj, materials, data)
+        return self._surface(read, obj, materials, data)
 
     def forget(self) -> None:
         """Let go of all the arrays."""
@@ -67,24 +69,24 @@ class SurfaceReader:
         name = self._tangent_uv(material)
         return None if name is None else layout.uv_index(name)
 
-    def _arrays(self, mesh: Mesh) -> MeshArrays | None:
-        arrays = mesh_reading.read(mesh)
-        return arrays and self._by_content.setdefault(arrays.digest, arrays)
-
-    def _surface(
-        self, arrays: MeshArrays | None, obj: Object, materials: Materials, data: ID | None
-    ) -> Surface | None:
-        if arrays is None:
+    def _read(self, mesh: Mesh, owner: ID | None, slot_count: int) -> _Read:
+        """The arrays and their digest. An `owner`, which has just this one mesh, saves hashing it again."""
+        if not (arrays := mesh_reading.read(mesh, slot_count)):
             return None
-        key = (arrays.digest, materials, data)
-        if key not in self._surfaces:
-            surface = self._surfaces[key] = Surface(arrays, materials or (None,), data, obj.name)
-            for uv in {self.tangent_uv(material, arrays.layout) for material in materials}:
-                if uv is not None:
-                    surface.tangents[uv] = self._tangents(obj, arrays, uv)
-        return self._surfaces[key]
+        if owner:
+            digest = self._cache.get(("digest", owner.session_uid, arrays.checksum()), arrays.digest)
+        else:
+            digest = arrays.digest()
+        return self._by_content.setdefault(digest, arrays), digest
 
-    def _tangents(self, obj: Object, arrays: MeshArrays, uv: int) -> Rows:
-        return self._cache.get(
-            ("tangents", arrays.digest, uv), lambda: mesh_reading.tangents(obj, arrays.layout.uvs[uv])
-        )
+    def _surface(self, read: _Read, obj: Object, materials: Materials, data: ID | None) -> Surface | None:
+        if read is None:
+            return None
+        arrays, digest = read
+        if not (surface := self._surfaces.get(key := (digest, materials, data))):
+            surface = self._surfaces[key] = Surface(arrays, digest, materials or (None,), data, obj.name)
+            for material in materials:
+                if (uv := self.tangent_uv(material, arrays.layout)) is not None:
+                    make = functools.partial(mesh_reading.tangents, obj, arrays.layout.uvs[uv])
+                    surface.tangents[uv] = self._cache.get(("tangents", digest, uv), make)
+        return surface

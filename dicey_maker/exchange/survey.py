@@ -1,15 +1,17 @@
 """Finds every object that an export touches, also through collection instances, and how to treat it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 
+import bpy
 from bpy.types import Collection, Object
 
 from ..rules import hierarchy
 from ..scene import folders
 from ..scene.columns import having, numbered
-from ..scene.spaces import parent_of, parent_rows
+from ..scene.spaces import parent_of
 
 
 def armatures_of(obj: Object) -> list[Object]:
@@ -28,15 +30,29 @@ class Group:
         self.shown = set(shown)
         self.with_modifiers = having("modifiers", shown)
         armatures = [armature for obj in self.with_modifiers for armature in armatures_of(obj)]
-        self.objects = hierarchy.with_ancestors([*shown, *armatures], parent_of)
-        self.objects.sort(key=attrgetter("name_full"))
-        self.row = numbered(self.objects)
-        self.parents = parent_rows(self.objects, self.row)
+        objects = hierarchy.with_ancestors([*shown, *armatures], parent_of)
+        names = list(map(attrgetter("name"), objects))
+        # Only a linked object can have another's name.
+        keys = list(map(attrgetter("name_full"), objects)) if bpy.data.libraries else names
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        self.objects, self.names = list(map(objects.__getitem__, order)), list(map(names.__getitem__, order))
+        has_bare = len(objects) > len(self.shown)
+        self.shown_in_order = (
+            list(filter(self.shown.__contains__, self.objects)) if has_bare else self.objects
+        )
         self.instancers = [
             (self.row[obj], obj.instance_collection)
             for obj in having("instance_collection", self.objects)
             if obj.instance_type == "COLLECTION" and obj in self.shown
         ]
+
+    @cached_property
+    def row(self) -> dict[Object, int]:
+        return numbered(self.objects)
+
+
+def _merged(lists: list[list[Object]]) -> list[Object]:
+    return lists[0] if len(lists) == 1 else list(dict.fromkeys(chain.from_iterable(lists)))
 
 
 class Survey:
@@ -46,8 +62,8 @@ class Survey:
         self.tops = [Group(shown) for shown in tops]
         self.instanced: dict[Collection, Group] = {}
         groups = list(dict.fromkeys(chain.from_iterable(map(self.reached_from, self.tops))))
-        self.objects = list(dict.fromkeys(chain.from_iterable(group.objects for group in groups)))
-        self.shown = list(filter(set().union(*(group.shown for group in groups)).__contains__, self.objects))
+        self.objects = _merged([group.objects for group in groups])
+        self.shown = _merged([group.shown_in_order for group in groups])
         self.with_modifiers = {obj for group in groups for obj in group.with_modifiers}
 
     def reached_from(self, top: Group) -> list[Group]:

@@ -1,15 +1,14 @@
 """Turns a mesh's raw arrays into glTF primitives."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+import zlib
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..rules.refusal import Refusal
-from .parts import Part, accessor, digest_of
+from .parts import Buffer, Part, accessor, digest_of
 from .weld import Indices, Rows, weld
 
 
@@ -43,8 +42,7 @@ class Needs(NamedTuple):
     uv_sets: int = 0
 
 
-@dataclass(frozen=True)
-class MeshArrays:
+class MeshArrays(NamedTuple):
     """A mesh as Blender holds it. `slots` has a material slot for each triangle, if any is not the first."""
 
     positions: Rows
@@ -56,15 +54,21 @@ class MeshArrays:
     uvs: tuple[Rows, ...]
     colours: tuple[Layer, ...]
 
-    @cached_property
+    def _content(self) -> tuple[Hashable, list[Buffer]]:
+        """What the arrays mean, and the arrays."""
+        values, on_vertices = zip(self.normals, *self.colours)
+        arrays = [self.positions, self.corner_vertices, self.triangles, *self.uvs, *values]
+        return (self.layout, on_vertices), arrays if self.slots is None else [*arrays, self.slots]
+
     def digest(self) -> bytes:
-        layers = (self.normals, *self.colours)
-        return digest_of(
-            repr((self.layout, [layer.on_vertices for layer in layers])),
-            *(self.positions, self.corner_vertices, self.triangles, *self.uvs),
-            *(layer.values for layer in layers),
-            b"" if self.slots is None else self.slots,
-        )
+        """Tells this mesh from all others."""
+        meaning, arrays = self._content()
+        return digest_of(repr(meaning), *arrays)
+
+    def checksum(self) -> Hashable:
+        """Tells this mesh from itself before an edit, in a third of the digest's time: a CRC of each array."""
+        meaning, arrays = self._content()
+        return (meaning, *map(len, arrays), *map(zlib.crc32, arrays))
 
     def used_slots(self, slot_count: int) -> list[int]:
         """A face whose slot does not exist takes the last, as in Blender."""
@@ -80,7 +84,7 @@ class Primitive(NamedTuple):
 
 
 def primitives(
-    mesh: MeshArrays, needs: tuple[Needs, ...], tangents: Mapping[int, Rows], name: str
+    mesh: MeshArrays, digest: bytes, needs: tuple[Needs, ...], tangents: Mapping[int, Rows], name: str
 ) -> list[Primitive]:
     """One primitive for each material slot in use. `needs` has an entry a slot, and at least one."""
     _check_finite(mesh, name)
@@ -90,7 +94,7 @@ def primitives(
     result = []
     for slot, used, indices in _by_slot(mesh, len(needs), corners, welded.take(mesh.triangles)):
         # Which corners merged depends on all the tangents, so they are part of what the arrays came from.
-        source = digest_of(mesh.digest, repr((slot, len(needs), sorted(tangents))))
+        source = digest + repr((slot, len(needs), sorted(tangents))).encode()
         attributes = {
             key: accessor(values, source + f"{key}{variant}".encode(), bounded=key == "POSITION")
             for key, variant, values in _attributes(mesh, used, needs[slot], tangents)

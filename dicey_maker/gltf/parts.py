@@ -66,8 +66,8 @@ class Part:
     ) -> None:
         self.kind, self.name, self.blob = kind, name, blob
         _links.clear()
-        text, self.links = _to_template(body), _links[:]
-        self.texts = text[1:-1].split(f'"{_HOLE}"')
+        text, self.links = _to_template(body), tuple(_links)
+        self.texts = tuple(text[1:-1].split(f'"{_HOLE}"'))
         self.extensions = frozenset(extension_names(body)) if '"extensions"' in text else _NONE
         # Its own name and those of all that it points at, which the digest leaves out.
         self.names: tuple[object, ...] = (
@@ -77,6 +77,21 @@ class Part:
         contents = [link.digest for link in self.links] + ([blob.digest] if blob else [])
         head = f"{kind}{text}{identity}\0".encode(errors="surrogatepass")
         self.digest: bytes = hashlib.sha1(b"".join([head, *contents]), usedforsecurity=False).digest()
+
+    @classmethod
+    def written(
+        cls,
+        kind: str,
+        texts: tuple[str, ...],
+        links: tuple["Part", ...],
+        digest: bytes,
+        blob: Blob | None = None,
+    ) -> "Part":
+        """A nameless part whose fields are JSON text already, with a link between each two texts."""
+        part = cls.__new__(cls)
+        part.kind, part.texts, part.links, part.digest, part.blob = kind, texts, links, digest, blob
+        part.name, part.names, part.extensions = "", (), _NONE
+        return part
 
 
 _NAMED = frozenset(("meshes", "materials", "textures", "images", "samplers"))
@@ -117,24 +132,20 @@ def present(**fields: Any) -> Json:
     return {key: value for key, value in fields.items() if value is not None and value not in ({}, [])}
 
 
-_COMPONENT_TYPES = {"u2": 5123, "u4": 5125, "f4": 5126}
-_VERTICES, _INDICES = 34962, 34963
+_COMPONENT_TYPES = {np.dtype(np.uint16): 5123, np.dtype(np.uint32): 5125, np.dtype(np.float32): 5126}
+_VERTICES, _INDICES = ('"target":34962',), ('"target":34963',)
 
 
-def accessor(values: NDArray[Any], digest: bytes, bounded: bool = False) -> Part:
-    """Vertex rows, or a flat array of indices. `digest` stands for the values, to save hashing them."""
-    is_indices = values.ndim == 1
-    view = Part("bufferViews", {"target": _INDICES if is_indices else _VERTICES}, blob=Blob(values, digest))
-    body = {
-        "bufferView": view,
-        "componentType": _COMPONENT_TYPES[values.dtype.str[1:]],
-        "count": len(values),
-        "type": "SCALAR" if is_indices else f"VEC{values.shape[1]}",
-    }
+def accessor(values: NDArray[Any], source: bytes, bounded: bool = False) -> Part:
+    """Vertex rows, or a flat array of indices. `source` stands for the values, to save hashing them."""
+    digest = hashlib.sha1(source, usedforsecurity=False).digest()
+    target, shape = (_INDICES, "SCALAR") if values.ndim == 1 else (_VERTICES, f"VEC{values.shape[1]}")
+    view = Part.written("bufferViews", target, (), digest, Blob(values, digest))
+    fields = f',"componentType":{_COMPONENT_TYPES[values.dtype]},"count":{len(values)},"type":"{shape}"'
     if bounded:
         columns = np.ascontiguousarray(values.T)
-        body |= {"min": columns.min(axis=1).tolist(), "max": columns.max(axis=1).tolist()}
-    return Part("accessors", body)
+        fields += f',"min":{columns.min(axis=1).tolist()},"max":{columns.max(axis=1).tolist()}'
+    return Part.written("accessors", ('"bufferView":', fields), (view,), digest + b"accessor")
 
 
 def image(data: Bytes, mime_type: str, name: str) -> Part:

@@ -8,13 +8,18 @@ T = TypeVar("T", bound=Hashable)
 MAX_DEPTH = 32
 
 
+def lineage(items: Iterable[T], parent_of: Callable[[T], T | None]) -> dict[T, T | None]:
+    """The items, then the ancestors that are not among them, each with its parent."""
+    found: dict[T, T | None] = {}
+    level = list(items)
+    while level:
+        found.update(zip(level, parents := list(map(parent_of, level))))
+        level = [parent for parent in dict.fromkeys(parents) if parent is not None and parent not in found]
+    return found
+
+
 def with_ancestors(items: Iterable[T], parent_of: Callable[[T], T | None]) -> list[T]:
-    """The items, then the ancestors that are not among them."""
-    found = dict.fromkeys(items)
-    level = list(found)
-    while level := [p for p in dict.fromkeys(map(parent_of, level)) if p is not None and p not in found]:
-        found.update(dict.fromkeys(level))
-    return list(found)
+    return list(lineage(items, parent_of))
 
 
 def with_descendants(items: Iterable[T], children: Mapping[T, Sequence[T]]) -> list[T]:

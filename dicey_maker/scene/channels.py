@@ -16,6 +16,7 @@ PLACEMENT = (
 )
 
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+WIDTHS = dict.fromkeys(PLACEMENT, 3) | dict.fromkeys((*_ROTATIONS.values(), "delta_rotation_quaternion"), 4)
 TRANSFORMS = ("location", "rotation", "scale", "delta_")
 
 

@@ -1,7 +1,6 @@
 """Reads one property of many objects in a single call."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
 from operator import attrgetter
 from typing import Any
 
@@ -12,19 +11,24 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..rules.matrices import Floats
 
+# Looking a method up on a collection would first search Blender's own functions.
+_foreach_get = bpy_prop_collection.foreach_get
+
 
 def array(
-    items: bpy_prop_collection, field: str, width: int = 1, dtype: DTypeLike = np.float32
+    items: bpy_prop_collection, field: str, width: int = 1, dtype: DTypeLike = np.float32, count: int = 0
 ) -> NDArray[Any]:
-    """A field of every item. This is a memory copy when `dtype` is the very type that Blender stores."""
-    values = np.empty(len(items) * width, dtype)
-    # Through the class, since looking a method up on the collection first searches Blender's own functions.
-    bpy_prop_collection.foreach_get(items, field, values)
+    """A field of every item. This is a memory copy when `dtype` is the very type that Blender stores.
+
+    A known `count` saves walking a collection that is a linked list.
+    """
+    values = np.empty((count or len(items)) * width, dtype)
+    _foreach_get(items, field, values)
     return values.reshape(-1, width) if width > 1 else values
 
 
 def numbered(objects: Sequence[Object]) -> dict[Object, int]:
-    return dict(zip(objects, count()))
+    return dict(zip(objects, range(len(objects))))
 
 
 def having(name: str, objects: Iterable[Object]) -> list[Object]:
@@ -36,12 +40,18 @@ class Columns:
     """Blender reads in bulk only from its own collections, so this reads all objects and picks rows."""
 
     def __init__(self, objects: Sequence[Object]) -> None:
-        self._rows = np.fromiter(
-            map(numbered(bpy.data.objects[:]).__getitem__, objects), np.intp, len(objects)
-        )
+        everything = bpy.data.objects[:]
+        self._count = len(everything)
+        self._rows = np.fromiter(map(numbered(everything).__getitem__, objects), np.intp, len(objects))
 
     def read(self, field: str, width: int = 1, dtype: DTypeLike = np.float32) -> NDArray[Any]:
-        return array(bpy.data.objects, field, width, dtype).take(self._rows, 0)
+        return array(bpy.data.objects, field, width, dtype, self._count).take(self._rows, 0)
+
+    def write(self, field: str, values: NDArray[Any]) -> None:
+        """Blender notices this only once something else is set on each object."""
+        column = array(bpy.data.objects, field, values.shape[1], count=self._count)
+        column[self._rows] = values
+        bpy.data.objects.foreach_set(field, column.ravel())
 
     def matrices(self, field: str) -> Floats:
         return self.read(field, 16).reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64, order="C")
@@ -51,4 +61,7 @@ class Columns:
         return np.stack([self.read(f"lock_{name}", 3, bool) for name in ("location", "rotation", "scale")], 1)
 
     def locked(self) -> NDArray[np.bool_]:
+        """Which objects have every lock on."""
+        if not self.read("lock_location", 3, bool).any():
+            return np.zeros(len(self._rows), bool)
         return np.asarray(self.locks().all(axis=(1, 2)))

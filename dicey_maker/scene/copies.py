@@ -37,7 +37,9 @@ def copy_branches(members: Sequence[Object], linked: bool) -> dict[Object, Objec
         if not linked and obj.data and obj.type != "EMPTY":
             copy.data = twin(obj.data)
             for slot, original in zip(copy.material_slots, obj.material_slots):
-                slot.material = twin(original.material)
+                # Setting one walks every object in the file, and copies that share a mesh share its slots.
+                if slot.material != (material := twin(original.material)):
+                    slot.material = material
     references.redirect(twins.values(), twins)
     return {obj: twins[obj] for obj in members}
 

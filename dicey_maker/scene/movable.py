@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import SupportsIndex
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..rules.matrices import Floats
 from ..rules.refusal import Refusal
 from ..rules.wording import listed, quoted
 from . import channels, stored
+from .channel_edit import ChannelEdit
 from .outcome import Outcome
 from .spaces import Spaces, parent_of
 
@@ -42,10 +44,11 @@ class Movable:
         self.origins = self.worlds[:, :3, 3]
         if len(broken := (~matrices.finite(self.worlds)).nonzero()[0]):
             raise Refusal(f"{self._name(broken[0])} has a transform that is not a finite number. Reset it.")
-        self._locations, self._scales = (spaces.columns.read(name, 3)[rows] for name in ("location", "scale"))
+        self._edit = ChannelEdit(
+            self.objects, lambda name: spaces.columns.read(name, channels.WIDTHS[name])[rows]
+        )
+        self._locations, self._scales = self._edit.first("location"), self._edit.first("scale")
         self.has_changed = False
-        # What has been overwritten, as it first was.
-        self._before: dict[str, dict[Object, Sequence[float]]] = {}
 
     @property
     def centre(self) -> Floats:
@@ -92,33 +95,22 @@ class Movable:
         shifts[self._locks[:, _LOCATION]] = 0
         locations, scales = self._locations + shifts, self._grown(motion.growth)
         vanishes = (np.abs(scales) < _SMALLEST) & (self._scales != 0)
-        if len(
-            lost := (~(np.abs(np.hstack([locations, scales])) < _LARGEST).all(1) | vanishes.any(1)).nonzero()[
-                0
-            ]
-        ):
-            raise Refusal(f"That would take {self._name(lost[0])} past the numbers that Blender can hold.")
-        is_turned = motion.turn is not None and not np.allclose(motion.turn, np.eye(3), atol=1e-9)
-        self.has_changed = bool(is_turned or shifts.any() or (scales != self._scales).any())
-        self._write("location", self._locations, locations)
-        self._write("scale", self._scales, scales)
-        if motion.turn is not None:
-            self._turn(motion.turn, shifts)
+        fits = (np.abs(np.hstack([locations, scales])) < _LARGEST).all(axis=1) & ~vanishes.any(axis=1)
+        if not fits.all():
+            raise Refusal(
+                f"That would take {self._name(fits.argmin())} past the numbers that Blender can hold."
+            )
+        rotations, inverses = ({}, {}) if motion.turn is None else self._turned(motion.turn, shifts)
+        differs = self._edit.write({"location": locations, "scale": scales, **rotations}, inverses)
+        # A turn by nothing still leaves rounding errors.
+        self.has_changed = differs and (
+            motion.turn is None or not np.allclose(motion.turn, np.eye(3), atol=1e-9)
+        )
         return self.outcome
 
     def restore(self) -> None:
         """Put every channel back exactly."""
-        for name, values in self._before.items():
-            for obj, value in values.items():
-                setattr(obj, name, value)
-
-    def _write(self, name: str, old: Floats, new: Floats) -> None:
-        if name not in self._before:
-            if (old == new).all():
-                return
-            self._before[name] = dict(zip(self.objects, old.tolist()))
-        for obj, value in zip(self.objects, new.tolist()):
-            setattr(obj, name, value)
+        self._edit.restore()
 
     def _grown(self, growth: Floats | None) -> Floats:
         """Each of an object's own axes takes the factor of the world axis that it is nearest to."""
@@ -127,48 +119,31 @@ class Movable:
         factors = growth[np.abs(self.worlds[:, :3, :3]).argmax(axis=1)]
         return self._scales * np.where(self._locks[:, _SCALE], 1, factors)
 
-    @cached_property
-    def _scale_signs(self) -> Floats:
-        return self._scales * self._spaces.columns.read("delta_scale", 3)[self._rows]
-
-    def _turn(self, turn: Floats, shifts: Floats) -> None:
+    def _turned(self, turn: Floats, shifts: Floats) -> tuple[dict[str, Floats], dict[Object, Floats]]:
+        """The rotation channels, and the parent inverses, that give each object this turn in the world."""
         local = matrices.identities(len(self.objects))
         local[:, :3, :3] = self._unframes[:, :3, :3] @ turn @ self._frames[:, :3, :3]
-        bases = self._spaces.bases[self._rows]
-        totals = matrices.decompose(local @ bases, self._scale_signs).rotations.tolist()
-        has_locks = np.asarray(self._locks[:, _ROTATION].any(axis=1))
+        bases, locks = self._spaces.bases[self._rows], self._locks[:, _ROTATION]
+        totals = matrices.decompose(local @ bases, self._scales * self._edit.first("delta_scale")).rotations
         # Under a stretched parent no rotation of the channels is this turn, but the parent inverse can hold it.
-        by_frame = (matrices.stretched(local) & ~has_locks).tolist()
-        turned_frames = self._before.get("matrix_parent_inverse", {})
-        for row, (obj, (name, before), total, is_locked) in enumerate(
-            zip(self.objects, self._rotations, totals, has_locks.tolist())
-        ):
-            if by_frame[row]:
-                setattr(obj, name, before)
-                self._turn_frame(row, local[row], bases[row, :3, 3] + shifts[row])
-                continue
-            if obj in turned_frames:
-                obj.matrix_parent_inverse = turned_frames[obj]
-            values = channels.rotation_values(obj, total)
-            if is_locked:
-                locks = (obj.lock_rotation_w, *obj.lock_rotation)[-len(values) :]
-                values = [old if lock else new for old, new, lock in zip(before, values, locks)]
-            setattr(obj, name, values)
-
-    @cached_property
-    def _rotations(self) -> list[tuple[str, Sequence[float]]]:
-        """Each object's rotation channel, and what that first held."""
-        names = list(map(channels.rotation_channel, self.objects))
-        read = self._spaces.columns.read
-        columns = {
-            name: read(name, 3 if name == "rotation_euler" else 4)[self._rows].tolist() for name in set(names)
+        by_frame = matrices.stretched(local) & ~locks.any(axis=1)
+        inverses = {
+            self.objects[row]: self._turned_inverse(row, local[row], bases[row, :3, 3] + shifts[row])
+            for row in by_frame.nonzero()[0].tolist()
         }
-        for name, values in columns.items():
-            self._before[name] = dict(zip(self.objects, values))
-        return [(name, columns[name][row]) for row, name in enumerate(names)]
+        names = np.array(list(map(channels.rotation_channel, self.objects)))
+        columns = {}
+        for name in set(names[~by_frame].tolist()):
+            rows = ((names == name) & ~by_frame).nonzero()[0]
+            objects, first = [self.objects[row] for row in rows.tolist()], self._edit.first(name)
+            turned = chain.from_iterable(map(channels.rotation_values, objects, totals[rows].tolist()))
+            values, held = np.fromiter(turned, float).reshape(len(rows), -1), locks[rows]
+            if values.shape[1] == 4:
+                held = np.column_stack([[obj.lock_rotation_w for obj in objects] & held.any(axis=1), held])
+            columns[name] = first.copy()
+            columns[name][rows] = np.where(held, first[rows], values)
+        return columns, inverses
 
-    def _turn_frame(self, row: int, local: Floats, origin: Floats) -> None:
-        obj = self.objects[row]
-        self._before.setdefault("matrix_parent_inverse", {}).setdefault(obj, obj.matrix_parent_inverse.copy())
+    def _turned_inverse(self, row: int, local: Floats, origin: Floats) -> Floats:
         about_origin = matrices.translation(origin) @ local @ matrices.translation(-origin)
-        channels.set_parent_inverse(obj, self._spaces.parent_inverses[self._rows[row]] @ about_origin)
+        return self._spaces.parent_inverses[self._rows[row]] @ about_origin

@@ -21,11 +21,6 @@ def children_in(scene: Scene) -> dict[Object, list[Object]]:
     return hierarchy.children_of(scene.objects[:], parent_of)
 
 
-def parent_rows(objects: Sequence[Object], rows: dict[Object, int]) -> list[int]:
-    """The row of each object's parent, or -1."""
-    return list(map(rows.get, map(parent_of, objects), repeat(-1)))
-
-
 def oddly_parented(obj: Object) -> bool:
     """Whether the object follows a bone, a vertex or a path, rather than its parent's origin."""
     return obj.parent_type != "OBJECT" or (obj.parent.type == "CURVE" and obj.parent.data.use_path)
@@ -39,9 +34,11 @@ class Spaces:
     """
 
     def __init__(self, objects: Sequence[Object]) -> None:
-        self.objects = hierarchy.with_ancestors(objects, parent_of)
+        parents = hierarchy.lineage(objects, parent_of)
+        self.objects = list(parents)
         self.row = numbered(self.objects)
-        self.parents = np.array(parent_rows(self.objects, self.row), np.intp)
+        # The row of each object's parent, or -1.
+        self.parents = np.fromiter(map(self.row.get, parents.values(), repeat(-1)), np.intp, len(parents))
         self.columns = Columns(self.objects)
         self._children = (self.parents >= 0).nonzero()[0]
         self._odd = [row for row in self._children.tolist() if oddly_parented(self.objects[row])]
@@ -54,7 +51,17 @@ class Spaces:
         self.bases = self.columns.matrices("matrix_basis")
 
     def rows(self, objects: Sequence[Object]) -> list[int]:
+        # Most often these are the very objects that were given, and comparing is far quicker than looking up.
+        if objects == self.objects[: len(objects)]:
+            return list(range(len(objects)))
         return list(map(self.row.__getitem__, objects))
+
+    def broken(self) -> list[Object]:
+        """The objects whose own transform, or evaluated place, is not a finite number."""
+        sound = matrices.finite(self.bases + self.parent_inverses if len(self._children) else self.bases)
+        for row, world in self.evaluated.items():
+            sound[row] &= np.isfinite(world).all()
+        return [self.objects[row] for row in (~sound).nonzero()[0].tolist()]
 
     @property
     def parented(self) -> list[Object]:

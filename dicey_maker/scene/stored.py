@@ -71,10 +71,11 @@ def read(obj: Object, key: str) -> Any:
 
 def read_all(objects: Sequence[Object], key: str) -> list[Any]:
     """`read` for each object, with the slow steps only where they matter."""
-    get = Object.get
+    get, may_override = Object.get, bool(bpy.data.libraries)
     return [
         value
-        if ((value := get(obj, key)) is None or type(value) is str) and not obj.override_library
+        if ((value := get(obj, key)) is None or type(value) is str)
+        and not (may_override and obj.override_library)
         else read(obj, key)
         for obj in objects
     ]

@@ -15,7 +15,7 @@ from .outcome import Outcome
 from .parenting import Mount
 from .spaces import Spaces, children_in, parent_of
 
-# A trashed object gives up its name, so that a new one can have it.
+# A trashed object gives up its name, so that a new one can have it. Blender files names that sort last fastest.
 NAME_MARK = "(trashed "
 
 
@@ -44,7 +44,7 @@ def delete(objects: Sequence[Object], with_children: bool = False, force: bool =
     for obj in doomed:
         if obj not in elsewhere:
             obj.parent = None
-            obj.name = f"{obj.name[:10]} {NAME_MARK}{obj.session_uid})"
+            obj.name = f"~{obj.name[:10]} {NAME_MARK}{obj.session_uid})"
     selection.keep_primary(view_layer)
     return Outcome(len(doomed), skipped)
 

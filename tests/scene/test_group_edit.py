@@ -174,3 +174,5 @@ def test_a_nudge_that_changes_nothing_makes_no_undo_step():
     refused("nudge", "changes nothing", key="PAGE_UP")
     obj("A").scale = (0.05,) * 3
     refused("nudge", "changes nothing", key="DOWN", alt=True, shift=True)
+    obj("A").lock_rotation = (True,) * 3
+    refused("nudge", "changes nothing", key="LEFT", alt=True)

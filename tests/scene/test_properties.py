@@ -3,11 +3,13 @@
 import bpy
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from dicey_maker import api
-from dicey_maker.rules import matrices
+from dicey_maker.rules import arrangement, matrices
+from dicey_maker.scene import channel_edit, channels
+from dicey_maker.scene.movable import Movable
 from tests.support import make
 from tests.support.random_scene import chosen, grow, movable_roots, worlds
 from tests.support.snapshots import snapshot
@@ -21,6 +23,11 @@ def start(seed):
     random = np.random.default_rng(seed)
     members = chosen(random, grow(random))
     return random, members, movable_roots(members), worlds()
+
+
+@pytest.fixture(params=[0, 200], ids=["in bulk", "one by one"])
+def either_way_of_writing(request, monkeypatch):
+    monkeypatch.setattr(channel_edit, "MOST_ONE_BY_ONE", request.param)
 
 
 def rider_of(each, roots):
@@ -69,6 +76,7 @@ def test_size_scales_each_root_in_place(seed):
     )
 
 
+@pytest.mark.usefixtures("either_way_of_writing")
 @quick
 @seeded
 def test_rotation_is_rigid_in_world_space(seed):
@@ -108,4 +116,24 @@ def test_delete_then_restore_gives_the_scene_back(seed):
         members = chosen(random, bpy.context.scene.objects[:])
     attempt(api.trash_restore)
     assert structure() == expected
+    assert_moved(before, {})
+
+
+@pytest.mark.usefixtures("either_way_of_writing")
+@quick
+@seeded
+def test_a_drag_that_is_cancelled_puts_every_channel_back_exactly(seed):
+    def all_channels():
+        names = (*channels.PLACEMENT, "matrix_parent_inverse")
+        return [np.array(getattr(each, name)).tolist() for each in bpy.data.objects for name in names]
+
+    random, members, roots, before = start(seed)
+    assume(roots)
+    first, movable = all_channels(), Movable(members)
+    movable.apply(arrangement.turned(movable.origins, arrangement.unit("Y"), random.normal(), movable.centre))
+    movable.apply(arrangement.scaled(movable.origins, 1.5, "BOTH", movable.centre))
+    worlds()
+    assert all_channels() != first
+    movable.restore()
+    assert all_channels() == first
     assert_moved(before, {})
