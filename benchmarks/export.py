@@ -1,5 +1,6 @@
 """Our exporter beside Blender's, in one process, and the peak memory of each in a process of its own."""
 
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from . import scenes
 from .measuring import bundled_export, chosen, first_and_next, heading, ms, row, timed, times
 
 GOALS = dict(zip(scenes.DESIGN, ("20×, 50×", "5×, 15×", "2.5×, 8×", "3×, 10×", "+1.5 s, 20×")))
+ROUNDS = 3
 _PEAK = """
 import os, sys, bpy
 from pathlib import Path
@@ -46,6 +48,8 @@ def run(*cases: str) -> None:
     for name in chosen(scenes.DESIGN, cases):
         scenes.DESIGN[name]()
         bpy.ops.wm.save_as_mainfile(filepath=str(Path("scene.blend").absolute()))
-        ours, theirs = first_and_next(7), timed(bundled_export, runs=3)
+        # In turns, so that a slow spell of the machine falls on both exporters.
+        rounds = [(timed(bundled_export, runs=3), *first_and_next(7)) for _ in range(ROUNDS)]
+        theirs, *ours = map(statistics.median, zip(*rounds))
         cells = (f"{ms(seconds)}, {times(theirs / seconds)}" for seconds in ours)
         row(name, ms(theirs), *cells, GOALS[name], f"{_peak('bundled_export')}, {_peak('our_export')}")

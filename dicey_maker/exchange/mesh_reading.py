@@ -25,24 +25,23 @@ def layout(mesh: Mesh) -> Layout:
 
 def read(mesh: Mesh, slot_count: int) -> MeshArrays | None:
     """None for a mesh without faces."""
-    if not mesh.polygons:
+    if not (faces := len(mesh.polygons)):
         return None
-    attributes, names = mesh.attributes, layout(mesh)
+    attributes, names, corners = mesh.attributes, layout(mesh), len(mesh.loops)
     is_smooth = mesh.normals_domain == "POINT"
+    normals = array(mesh.vertex_normals if is_smooth else mesh.corner_normals, "vector", 3)
     return MeshArrays(
         positions=array(attributes["position"].data, "vector", 3),
-        corner_vertices=array(attributes[".corner_vert"].data, "value", 1, np.int32),
-        triangles=array(mesh.loop_triangles, "loops", 3, np.uint32),
+        corner_vertices=array(attributes[".corner_vert"].data, "value", 1, np.int32, corners),
+        triangles=None if corners == 3 * faces else array(mesh.loop_triangles, "loops", 3, np.uint32),
         slots=_slots(mesh) if slot_count > 1 else None,
-        normals=Layer(
-            array(mesh.vertex_normals if is_smooth else mesh.corner_normals, "vector", 3), is_smooth
-        ),
+        normals=Layer(normals, is_smooth),
         layout=names,
-        uvs=tuple(array(attributes[name].data, "vector", 2) for name in names.uvs),
-        colours=tuple(
+        uvs=[array(attributes[name].data, "vector", 2, count=corners) for name in names.uvs],
+        colours=[
             Layer(array(attributes[name].data, "color", 4), attributes[name].domain == "POINT")
             for name in names.colours
-        ),
+        ],
     )
 
 

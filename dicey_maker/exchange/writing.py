@@ -14,7 +14,7 @@ from .steps import Progress, Steps, batches
 
 DRAFT_SUFFIX = ".dicey-draft"
 
-_PAUSE_BYTES = 4 << 20
+_SLAB_BYTES = 1 << 20
 _WRITING = Progress("Writing", 0.95)
 
 
@@ -61,21 +61,26 @@ def _check_replaceable(path: Path) -> None:
 
 
 def _write_draft(file: File, draft: Path, observe: Callable[[File, Bytes], None] | None) -> Steps[int]:
-    with draft.open("xb", buffering=1 << 18) as stream:
-        unpaused = 0
-        for chunk in _bounded(file.chunks()):
-            unpaused += stream.write(chunk)
+    with draft.open("xb") as stream:
+        for slab in _slabs(file.chunks()):
+            stream.write(slab)
             if observe:
-                observe(file, chunk)
-            if unpaused >= _PAUSE_BYTES:
-                unpaused = 0
-                yield _WRITING
+                observe(file, slab)
+            yield _WRITING
         return stream.tell()
 
 
-def _bounded(chunks: Iterable[Bytes]) -> Iterator[Bytes]:
+def _slabs(chunks: Iterable[Bytes]) -> Iterator[Bytes]:
+    """The same bytes in pieces that are large enough to write quickly, and small enough to pause between."""
+    small: list[Bytes] = []
+    size = 0
     for chunk in chunks:
-        if len(chunk) > _PAUSE_BYTES:
-            yield from (memoryview(chunk)[piece] for piece in batches(len(chunk), _PAUSE_BYTES))
-        else:
-            yield chunk
+        if len(chunk) < _SLAB_BYTES:
+            small.append(chunk)
+            if (size := size + len(chunk)) < _SLAB_BYTES:
+                continue
+        yield b"".join(small)
+        small, size = [], 0
+        if len(chunk) >= _SLAB_BYTES:
+            yield from (memoryview(chunk)[piece] for piece in batches(len(chunk), _SLAB_BYTES))
+    yield b"".join(small)

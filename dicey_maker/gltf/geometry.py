@@ -1,7 +1,7 @@
 """Turns a mesh's raw arrays into glTF primitives."""
 
 import zlib
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ..rules.refusal import Refusal
 from .parts import Buffer, Part, accessor, digest_of
 from .weld import Indices, Rows, weld
+
+_ONES = np.ones(3, np.float32)
 
 
 class Layer(NamedTuple):
@@ -43,22 +45,29 @@ class Needs(NamedTuple):
 
 
 class MeshArrays(NamedTuple):
-    """A mesh as Blender holds it. `slots` has a material slot for each triangle, if any is not the first."""
+    """A mesh as Blender holds it. `triangles` are rows of corners, or None if the faces are triangles already.
+    `slots` has a material slot for each triangle, if any is not the first."""
 
     positions: Rows
     corner_vertices: Indices
-    triangles: Indices
+    triangles: Indices | None
     slots: Indices | None
     normals: Layer
     layout: Layout
-    uvs: tuple[Rows, ...]
-    colours: tuple[Layer, ...]
+    uvs: Sequence[Rows]
+    colours: Sequence[Layer]
 
     def _content(self) -> tuple[Hashable, list[Buffer]]:
         """What the arrays mean, and the arrays."""
         values, on_vertices = zip(self.normals, *self.colours)
-        arrays = [self.positions, self.corner_vertices, self.triangles, *self.uvs, *values]
-        return (self.layout, on_vertices), arrays if self.slots is None else [*arrays, self.slots]
+        optional = [b"" if rows is None else rows for rows in (self.triangles, self.slots)]
+        return (self.layout, on_vertices), [
+            self.positions,
+            self.corner_vertices,
+            *optional,
+            *self.uvs,
+            *values,
+        ]
 
     def digest(self) -> bytes:
         """Tells this mesh from all others."""
@@ -91,8 +100,9 @@ def primitives(
     exact = [*mesh.uvs, *(layer.values for layer in mesh.colours if not layer.on_vertices)]
     directions = [*tangents.values(), *([] if mesh.normals.on_vertices else [mesh.normals.values])]
     corners, welded = weld(mesh.corner_vertices, len(mesh.positions), exact, directions)
+    triangles = welded.reshape(-1, 3) if mesh.triangles is None else welded.take(mesh.triangles)
     result = []
-    for slot, used, indices in _by_slot(mesh, len(needs), corners, welded.take(mesh.triangles)):
+    for slot, used, indices in _by_slot(mesh, len(needs), corners, triangles):
         # Which corners merged depends on all the tangents, so they are part of what the arrays came from.
         source = digest + repr((slot, len(needs), sorted(tangents))).encode()
         attributes = {
@@ -177,7 +187,7 @@ def _y_up(rows: Rows) -> Rows:
 
 def _unit(rows: NDArray[Any], fallback: tuple[int, int, int]) -> Rows:
     """Blender leaves a degenerate face with no direction; glTF demands one. Works in place."""
-    squares = np.einsum("ij,ij->i", rows[:, :3], rows[:, :3])
+    squares = np.square(rows[:, :3]).dot(_ONES)
     if len(off := (~(np.abs(squares - 1) < 1e-4)).nonzero()[0]):
         usable = squares[off] > 1e-12
         rows[off[usable], :3] /= np.sqrt(squares[off[usable], None])

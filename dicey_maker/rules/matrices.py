@@ -42,8 +42,8 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
 
 
 def determinants(matrices: Floats) -> Floats:
-    x, y, z = (matrices[:, :3, axis] for axis in range(3))
-    return np.einsum("ij,ij->i", np.cross(x, y), z)
+    (a, b, c), (d, e, f), (g, h, i) = matrices[:, :3, :3].transpose(1, 2, 0)
+    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
 
 
 def scales(matrices: Floats) -> Floats:

@@ -20,7 +20,7 @@ def array(
 ) -> NDArray[Any]:
     """A field of every item. This is a memory copy when `dtype` is the very type that Blender stores.
 
-    A known `count` saves walking a collection that is a linked list.
+    A known `count` saves asking Blender, which may walk the whole collection to tell.
     """
     values = np.empty((count or len(items)) * width, dtype)
     _foreach_get(items, field, values)

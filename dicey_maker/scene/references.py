@@ -37,13 +37,17 @@ def aim(block: ID, path: str, target: ID | None) -> None:
     block.update_tag()
 
 
-def _pointer_properties(struct: bpy_struct) -> list[tuple[str, bool, bool]]:
-    """Each one's name, whether it is a collection, and whether it can be set."""
+def _pointer_properties(struct: bpy_struct, all_nested: bool) -> list[tuple[str, bool, bool]]:
+    """Those that can be set or lead further: each one's name, whether it is a collection, and whether it can be set."""
     return [
         (prop.identifier, prop.type == "COLLECTION", not prop.is_readonly)
         for prop in struct.bl_rna.properties
-        if (prop.type == "POINTER" and prop.identifier not in _SKIPPED)
-        or (prop.type == "COLLECTION" and prop.identifier in _NESTED)
+        if (prop.type == "COLLECTION" and prop.identifier in _NESTED)
+        or (
+            prop.type == "POINTER"
+            and prop.identifier not in _SKIPPED
+            and (all_nested or prop.identifier in _NESTED or not prop.is_readonly)
+        )
     ]
 
 
@@ -56,7 +60,7 @@ class Finder:
     def in_struct(self, struct: bpy_struct, path: str = "") -> Iterator[Pointer]:
         """The pointers in one modifier, constraint, node or the like."""
         if type(struct) not in self._properties:
-            self._properties[type(struct)] = _pointer_properties(struct)
+            self._properties[type(struct)] = _pointer_properties(struct, path.endswith(".inputs"))
         for name, is_collection, is_settable in self._properties[type(struct)]:
             if not (value := getattr(struct, name)):
                 continue
