@@ -1,6 +1,7 @@
 """Every action through its operator, at three sizes, beside what Blender offers for the same job."""
 
 import math
+import statistics
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -62,12 +63,6 @@ ACTIONS: dict[str, tuple[Action, Action, Action | None, str]] = {
         _bare_loop,
         "a bare loop",
     ),
-    "select all by tag, again": (
-        lambda: api.select([]),
-        lambda: dicey.select_tagged(tags="prop"),
-        lambda: stock.select_all(action="SELECT"),
-        "select_all",
-    ),
     "set the kind of all": (
         lambda: (_everything(), dicey.set_kind(kind="card")),
         lambda: dicey.set_kind(kind="die"),
@@ -113,20 +108,52 @@ ACTIONS: dict[str, tuple[Action, Action, Action | None, str]] = {
 }
 
 
+def _select_in_a_loop() -> None:
+    for obj in bpy.context.scene.objects:
+        obj.select_set(True)
+
+
+def _copy_in_a_loop() -> None:
+    home = bpy.data.collections["Level"]
+    for obj in bpy.context.selected_objects:
+        home.objects.link(obj.copy())
+
+
+def _unlink_one() -> None:
+    bpy.data.collections["Level"].objects.unlink(bpy.context.selected_objects[0])
+
+
+# The least that any add-on would have to ask of Blender for the action.
+FLOORS: dict[str, tuple[Action, str]] = {
+    "select all by tag": (_select_in_a_loop, "only `select_set` on each object"),
+    "duplicate a fifth": (_copy_in_a_loop, "only `copy` and `link` on each object"),
+    "delete a fifth": (_unlink_one, "unlinking a single object"),
+}
+
+
+def _beside_blender(name: str) -> list[str]:
+    """All ways are timed in turns, so that a slow spell of the machine falls on each."""
+    before, ours, theirs, label = ACTIONS[name]
+    floor, least = FLOORS.get(name, (None, ""))
+    ways = [way for way in (ours, theirs, floor) if way]
+    rounds = 3 if name == "delete a fifth" or not theirs else 7
+    own, *others = map(
+        statistics.median, zip(*([timed(way, before, 1) for way in ways] for _ in range(rounds)))
+    )
+    beside = f"{times(own / others[0])} the time of {label} ({ms(others[0])})" if theirs else ""
+    return [ms(own), beside, f"{least}: {ms(others[-1])}" if floor else ""]
+
+
 def run(*cases: str) -> None:
     cells: dict[str, list[str]] = {name: [] for name in chosen(ACTIONS, cases)}
     for size in SIZES:
         scenes.level(size)
         bpy.ops.wm.save_as_mainfile(filepath=str(Path("level.blend").absolute()))
         for name in cells:
-            before, ours, theirs, label = ACTIONS[name]
-            runs = 7 if "all" in name else 3
-            cells[name].append(ms(seconds := timed(ours, before, runs)))
-            if size == SIZES[-1]:
-                other = theirs and timed(theirs, before, runs if "all" in name else 1)
-                cells[name].append(
-                    f"{times(seconds / other)} the time of {label} ({ms(other)})" if other else ""
-                )
-    heading("Editing", "action", *(f"{size:,} objects" for size in SIZES), "beside Blender, at 10,000")
+            before, ours, *_ = ACTIONS[name]
+            cells[name] += _beside_blender(name) if size == SIZES[-1] else [ms(timed(ours, before))]
+    heading(
+        "Editing", "action", *(f"{size:,} objects" for size in SIZES), "beside Blender, at 10,000", "floor"
+    )
     for name, values in cells.items():
         row(name, *values)

@@ -38,6 +38,12 @@ class Cache:
     def __setitem__(self, key: Hashable, value: Any) -> None:
         self._entries[key] = _Entry(value, self._exports)
 
+    def find(self, key: Hashable) -> Any:
+        """The value under the key, or None."""
+        if entry := self._entries.get(key):
+            entry.last_used = self._exports
+        return entry and entry.value
+
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         """The value under the key, made now if there is none."""
         if (entry := self._entries.get(key)) is None:

@@ -14,6 +14,7 @@ from bpy.types import Depsgraph, DepsgraphObjectInstance, Object
 
 from ..rules import matrices
 from ..rules.matrices import Floats
+from ..scene import columns
 from ..scene.extents import SURFACE_TYPES
 from . import scattering
 from .cache import Cache
@@ -67,10 +68,10 @@ def evaluate_in_worker(job: tuple[list[Object], list[Object]]) -> list[Evaluated
 
 def _read_instances(instancers: dict[Object, Evaluated], depsgraph: Depsgraph, reader: SurfaceReader) -> None:
     """One pass with no pause in it: Blender's iterator does not survive a return to the event loop."""
-    worlds: dict[Object, list[float]] = {obj: [] for obj in instancers}
+    rows: dict[Object, list[int]] = {obj: [] for obj in instancers}
     unrendered = {obj: scattering.unrendered(obj) for obj in instancers}
     sources: dict[tuple[Object, int], Source | None] = {}
-    for instance in depsgraph.object_instances:
+    for row, instance in enumerate(depsgraph.object_instances):
         if not instance.is_instance or (owner := instance.parent.original) not in instancers:
             continue
         shown = instance.object
@@ -82,10 +83,13 @@ def _read_instances(instancers: dict[Object, Evaluated], depsgraph: Depsgraph, r
             sources[key] = _source(shown, owner, instancers[owner], reader)
         if source := sources[key]:
             instancers[owner].instances.append(source)
-            x, y, z, _ = instance.matrix_world
-            worlds[owner] += (*x, *y, *z, 0, 0, 0, 1)
-    for obj, result in instancers.items():
-        result.placements = matrices.inverses(result.world[None]) @ np.reshape(worlds[obj], (-1, 4, 4))
+            rows[owner].append(row)
+    if any(rows.values()):
+        worlds = columns.as_matrices(
+            columns.array(depsgraph.object_instances, "matrix_world", 16, count=row + 1)
+        )
+        for obj, result in instancers.items():
+            result.placements = matrices.inverses(result.world[None]) @ worlds[rows[obj]]
 
 
 def _is_own_mesh(instance: DepsgraphObjectInstance, owner: Object) -> bool:

@@ -5,8 +5,9 @@ miss edits by scripts and edits to disabled objects.
 """
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from bpy.types import (
     Material,
     Mesh,
     Node,
+    NodeSocket,
     Object,
     PoseBone,
     Scene,
@@ -43,7 +45,9 @@ _ALSO_IGNORED = {
     ID: ("name",),
     Object: (*channels.PLACEMENT, "matrix_world", "matrix_local", "matrix_basis"),
     PoseBone: ("matrix", "matrix_basis", "matrix_channel", "head", "tail", "length"),
-    Node: ("location", "location_absolute", "width", "height", "label", "color", "parent"),
+    Node: """location location_absolute width height label color parent use_custom_color color_tag
+        show_options show_preview show_texture bl_label bl_description bl_icon bl_static_type bl_width_default
+        bl_width_min bl_width_max bl_height_default bl_height_min bl_height_max""".split(),
 }
 # For these types, only these properties. The rest would repeat them, or pull in the whole file.
 _ONLY = {
@@ -75,10 +79,12 @@ _ONLY = {
         *("interpolation_type_u", "interpolation_type_v", "interpolation_type_w"),
     ),
 }
+_OF_SOCKETS = ("identifier", "name", "default_value")
 _OPAQUE_MODIFIERS = frozenset(
     ["MULTIRES", "MESH_DEFORM", "SURFACE_DEFORM", "LAPLACIANDEFORM", "MESH_CACHE", "MESH_SEQUENCE_CACHE"]
 )
 _DTYPES = {"FLOAT": np.float32, "INT": np.int32, "ENUM": np.int32, "BOOLEAN": np.bool_}
+_SIMPLE = (str, float, int, bytes)
 _PAUSE_EVERY = 200
 _READING = Progress("Looking for changes", 0.5)
 
@@ -87,8 +93,10 @@ _READING = Progress("Looking for changes", 0.5)
 class _Fields:
     """The properties of one type that matter."""
 
-    values: tuple[str, ...]
-    pointers: tuple[str, ...]
+    # Reads all that are a single number or text.
+    scalars: Callable[[bpy_struct], Any]
+    # Arrays, sets and pointers.
+    others: tuple[str, ...]
     collections: tuple[str, ...]
     # Name, width and type of each, if all are numbers, so that a collection can be read in bulk.
     columns: tuple[tuple[str, int, Any], ...] | None
@@ -98,6 +106,8 @@ def _fields(struct: bpy_struct) -> _Fields:
     rna = struct.bl_rna
     if rna.identifier in _ONLY:
         chosen = [rna.properties[name] for name in _ONLY[rna.identifier]]
+    elif isinstance(struct, NodeSocket):
+        chosen = [prop for prop in rna.properties if prop.identifier in _OF_SOCKETS]
     else:
         ignored = _IGNORED.union(
             *(names for kind, names in _ALSO_IGNORED.items() if isinstance(struct, kind))
@@ -110,9 +120,10 @@ def _fields(struct: bpy_struct) -> _Fields:
     values = [p for p in chosen if p.type not in nested and not (p.is_readonly and isinstance(struct, ID))]
     is_flat = not any(nested.values()) and all(p.type in _DTYPES for p in values)
     columns = tuple((p.identifier, getattr(p, "array_length", 0) or 1, _DTYPES.get(p.type)) for p in values)
+    compound = [p.identifier for p in values if getattr(p, "is_array", False) or p.is_enum_flag]
     return _Fields(
-        tuple(p.identifier for p in values),
-        nested["POINTER"],
+        attrgetter("__class__.__name__", *(p.identifier for p in values if p.identifier not in compound)),
+        (*compound, *nested["POINTER"]),
         nested["COLLECTION"],
         columns if is_flat else None,
     )
@@ -163,7 +174,7 @@ class Fingerprints:
 
         def refer(value: Any) -> Any:
             """Something that stands for a value, and does not depend on where it is in memory."""
-            if value is None or isinstance(value, str | float | int | bytes):
+            if value is None or isinstance(value, _SIMPLE):
                 return value
             if isinstance(value, ID) and not value.is_embedded_data and value != block:
                 used.append(value)
@@ -181,8 +192,11 @@ class Fingerprints:
         arrays = [digest_of(piece) for piece in _unlisted_content(block)]
         for count, struct in enumerate(structs):
             fields = self._fields_of(struct)
-            record += [type(struct).__name__, refer(versions.custom_properties(struct))]
-            record += [refer(getattr(struct, name)) for name in fields.values + fields.pointers]
+            record.append(fields.scalars(struct))
+            if own := versions.custom_properties(struct):
+                record.append(refer(own))
+            for name in fields.others:
+                record.append(refer(getattr(struct, name)))
             for name in fields.collections:
                 items = getattr(struct, name)
                 if (columns := self._columns(struct, name, items)) is None:

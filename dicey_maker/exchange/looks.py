@@ -1,5 +1,6 @@
 """A look is a material as it appears on meshes of one layout. Plain ones are ours; the rest are the worker's."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -59,8 +60,11 @@ def _image_part(image: Image, run: Run) -> Part | None:
     data = next(iter(images.saved_bytes(image)), b"")
     if not (mime_type := images.mime_type(data)):
         return None
+    digest = run.cache.get(
+        ("digest", image.session_uid, len(data), zlib.crc32(data)), lambda: digest_of(data)
+    )
     # The blob is shared between exports, since it keeps its base64 text.
-    blob = run.cache.get(("image", digest := digest_of(data)), lambda: parts.Blob(data, digest))
+    blob = run.cache.get(("image", digest), lambda: parts.Blob(data, digest))
     return Part("images", {"mimeType": mime_type}, images.title(image), blob)
 
 

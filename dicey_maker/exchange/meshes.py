@@ -17,7 +17,8 @@ from .surfaces import Surface, SurfaceReader
 
 def build(surfaces: Sequence[Surface], reader: SurfaceReader, run: Run) -> Steps[dict[Surface, Part]]:
     """Each surface gives up its arrays once its mesh is made, so that their memory serves the next."""
-    uses = dict.fromkeys((m, s.arrays.layout) for s in surfaces for m in _used_materials(s) if m)
+    # Slots that no face uses cost nothing, not even a note.
+    uses = dict.fromkeys((m, s.outline.layout) for s in surfaces for m in s.used_materials() if m)
     found = yield from looks.resolve(list(uses), run)
 
     @cache
@@ -28,22 +29,17 @@ def build(surfaces: Sequence[Surface], reader: SurfaceReader, run: Run) -> Steps
     reader.forget()
     meshes = {}
     for count, surface in enumerate(surfaces):
-        meshes[surface] = _mesh(surface, [slot(m, surface.arrays.layout) for m in surface.materials], run)
-        del surface.arrays
+        meshes[surface] = _mesh(surface, [slot(m, surface.outline.layout) for m in surface.materials], run)
+        surface.arrays = None
         yield Progress("Building meshes", 0.4 + 0.4 * count / len(surfaces))
     return meshes
 
 
-def _used_materials(surface: Surface) -> Sequence[Material | None]:
-    """Slots that no face uses cost nothing, not even a note."""
-    return [surface.materials[slot] for slot in surface.arrays.used_slots(len(surface.materials))]
-
-
 def _mesh(surface: Surface, slots: list[Look], run: Run) -> Part:
-    materials, needs = zip(*slots)
+    (materials, needs), digest = zip(*slots), surface.outline.digest
     primitives = run.cache.get(
-        ("geometry", surface.digest, needs),
-        lambda: geometry.primitives(surface.arrays, surface.digest, needs, surface.tangents, surface.user),
+        ("geometry", digest, needs),
+        lambda: geometry.primitives(surface.read_arrays(), digest, needs, surface.tangents, surface.user),
     )
     if getattr(surface.data, "gltf2_variant_mesh_data", None):
         run.notes.add(
@@ -59,4 +55,4 @@ def _mesh(surface: Surface, slots: list[Look], run: Run) -> Part:
         return Part("meshes", present(primitives=listed, extras=own), name)
 
     dress = [material and (material.digest, material.names) for material in materials]
-    return run.cache.get(("mesh", surface.digest, needs, name, to_json(own) if own else "", *dress), make)
+    return run.cache.get(("mesh", digest, needs, name, to_json(own) if own else "", *dress), make)

@@ -1,34 +1,56 @@
 """A surface is a mesh with its materials: all that a node needs to be drawn."""
 
 import functools
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from bpy.types import ID, Material, Mesh, Object
 
-from ..gltf.geometry import Layout, MeshArrays
+from ..gltf.geometry import Layout, MeshArrays, Outline
 from ..gltf.weld import Rows
+from ..rules.refusal import Refusal
+from ..rules.wording import quoted
 from ..scene import shading
 from . import mesh_reading
 from .cache import Cache
 
 Materials = tuple[Material | None, ...]
-_Read = tuple[MeshArrays, bytes] | None
 
 
 @dataclass(eq=False, slots=True)
 class Surface:
-    """`data` is the datablock that gives the mesh its name and extras; `user` is named in messages."""
+    """`data` is the datablock that gives the mesh its name and extras; `user` is named in messages.
 
-    arrays: MeshArrays
-    digest: bytes
+    A mesh that has not changed since the last export has no `arrays`, since they are seldom needed again.
+    """
+
+    outline: Outline
+    arrays: MeshArrays | None
     materials: Materials
     data: ID | None
     user: str
     tangents: dict[int, Rows] = field(default_factory=dict)
 
+    def used_materials(self) -> list[Material | None]:
+        return [self.materials[min(slot, len(self.materials) - 1)] for slot in self.outline.used_slots]
+
+    def read_arrays(self) -> MeshArrays:
+        if self.arrays:
+            return self.arrays
+        arrays = mesh_reading.read(self.data, len(self.materials))
+        if not arrays or arrays.outline() != self.outline:
+            raise Refusal(
+                f"A script changed the mesh of {quoted(self.user)} during the export. Export again."
+            )
+        return arrays
+
 
 def materials_of(obj: Object) -> Materials:
     return tuple([slot.material for slot in obj.material_slots])
+
+
+def _key(owner: ID, arrays: MeshArrays) -> Hashable:
+    return "outline", owner.session_uid, arrays.checksum()
 
 
 class SurfaceReader:
@@ -36,26 +58,41 @@ class SurfaceReader:
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._by_mesh: dict[Mesh, _Read] = {}
         self._by_content: dict[bytes, MeshArrays] = {}
+        self._by_mesh: dict[Mesh, tuple[Outline, MeshArrays | None] | None] = {}
         self._surfaces: dict[tuple[bytes, Materials, ID | None], Surface] = {}
         self._tangent_uv = functools.cache(shading.tangent_uv)
 
     def unmodified(self, obj: Object, materials: Materials) -> Surface | None:
         """The object's own mesh, which is read once however many objects share it."""
         if (mesh := obj.data) not in self._by_mesh:
-            self._by_mesh[mesh] = self._read(mesh, mesh, len(materials))
-        return self._surface(self._by_mesh[mesh], obj, materials, mesh)
+            self._by_mesh[mesh] = self._read(mesh, len(materials))
+        read = self._by_mesh[mesh]
+        return read and self._surface(*read, obj, materials, mesh)
+
+    def _read(self, mesh: Mesh, slot_count: int) -> tuple[Outline, MeshArrays | None] | None:
+        if not (arrays := mesh_reading.read(mesh, slot_count)):
+            return None
+        if known := self._cache.find(key := _key(mesh, arrays)):
+            return known, None
+        return self._cache.get(key, arrays.outline), arrays
 
     def evaluated(self, obj: Object, data: ID | None) -> Surface | None:
         """What an evaluated object looks like. Nothing of the object is kept."""
         materials = tuple(material and material.original for material in materials_of(obj))
         try:
             mesh = obj.to_mesh()
-            read = mesh and self._read(mesh, None if obj.is_from_instancer else obj.original, len(materials))
+            arrays = mesh and mesh_reading.read(mesh, len(materials))
         finally:
             obj.to_mesh_clear()
-        return self._surface(read, obj, materials, data)
+        if not arrays:
+            return None
+        # One instancer has many meshes, too many for a checksum to tell apart.
+        if obj.is_from_instancer:
+            outline = arrays.outline()
+        else:
+            outline = self._cache.get(_key(obj.original, arrays), arrays.outline)
+        return self._surface(outline, arrays, obj, materials, data)
 
     def forget(self) -> None:
         """Let go of all the arrays."""
@@ -69,24 +106,14 @@ class SurfaceReader:
         name = self._tangent_uv(material)
         return None if name is None else layout.uv_index(name)
 
-    def _read(self, mesh: Mesh, owner: ID | None, slot_count: int) -> _Read:
-        """The arrays and their digest. An `owner`, which has just this one mesh, saves hashing it again."""
-        if not (arrays := mesh_reading.read(mesh, slot_count)):
-            return None
-        if owner:
-            digest = self._cache.get(("digest", owner.session_uid, arrays.checksum()), arrays.digest)
-        else:
-            digest = arrays.digest()
-        return self._by_content.setdefault(digest, arrays), digest
-
-    def _surface(self, read: _Read, obj: Object, materials: Materials, data: ID | None) -> Surface | None:
-        if read is None:
-            return None
-        arrays, digest = read
-        if not (surface := self._surfaces.get(key := (digest, materials, data))):
-            surface = self._surfaces[key] = Surface(arrays, digest, materials or (None,), data, obj.name)
+    def _surface(
+        self, outline: Outline, arrays: MeshArrays | None, obj: Object, materials: Materials, data: ID | None
+    ) -> Surface:
+        if not (surface := self._surfaces.get(key := (outline.digest, materials, data))):
+            arrays = arrays and self._by_content.setdefault(outline.digest, arrays)
+            surface = self._surfaces[key] = Surface(outline, arrays, materials or (None,), data, obj.name)
             for material in materials:
-                if (uv := self.tangent_uv(material, arrays.layout)) is not None:
-                    make = functools.partial(mesh_reading.tangents, obj, arrays.layout.uvs[uv])
-                    surface.tangents[uv] = self._cache.get(("tangents", digest, uv), make)
+                if (uv := self.tangent_uv(material, outline.layout)) is not None:
+                    make = functools.partial(mesh_reading.tangents, obj, outline.layout.uvs[uv])
+                    surface.tangents[uv] = self._cache.get(("tangents", outline.digest, uv), make)
         return surface

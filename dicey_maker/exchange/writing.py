@@ -33,16 +33,19 @@ def write(
         for file in files:
             # Through a symbolic link, it is the linked file that the artist means.
             path = Path(os.path.realpath(file.path))
-            _check_replaceable(path)
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if is_there := path.exists():
+                _check_replaceable(path)
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}{DRAFT_SUFFIX}")
             total += yield from _write_draft(file, drafts[path], observe)
+            if is_there:
+                shutil.copymode(path, drafts[path])
         if confirm:
             confirm()
-        for path, draft in drafts.items():
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
+        for path in list(drafts):
+            drafts[path].replace(path)
+            del drafts[path]
     except OSError as error:
         raise Refusal(f'Cannot write "{path}": {error.strerror}.') from error
     finally:
@@ -54,9 +57,9 @@ def write(
 
 def _check_replaceable(path: Path) -> None:
     """A rename would get past a file's read-only flag, which version control uses to mean "not yours"."""
-    if path.exists() and not path.is_file():
+    if not path.is_file():
         raise Refusal(f'"{path}" is not a file. Choose another name.')
-    if path.exists() and not os.access(path, os.W_OK):
+    if not os.access(path, os.W_OK):
         raise Refusal(f'"{path}" is read-only. Make it writable, or choose another name.')
 
 

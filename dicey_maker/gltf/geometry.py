@@ -11,6 +11,7 @@ from ..rules.refusal import Refusal
 from .parts import Buffer, Part, accessor, digest_of
 from .weld import Indices, Rows, weld
 
+_MOST_SLOTS = 2**15
 _ONES = np.ones(3, np.float32)
 
 
@@ -44,6 +45,14 @@ class Needs(NamedTuple):
     uv_sets: int = 0
 
 
+class Outline(NamedTuple):
+    """What is worth knowing of a mesh without its arrays. The digest tells it from all others."""
+
+    digest: bytes
+    layout: Layout
+    used_slots: tuple[int, ...]
+
+
 class MeshArrays(NamedTuple):
     """A mesh as Blender holds it. `triangles` are rows of corners, or None if the faces are triangles already.
     `slots` has a material slot for each triangle, if any is not the first."""
@@ -69,21 +78,17 @@ class MeshArrays(NamedTuple):
             *values,
         ]
 
-    def digest(self) -> bytes:
-        """Tells this mesh from all others."""
-        meaning, arrays = self._content()
-        return digest_of(repr(meaning), *arrays)
-
     def checksum(self) -> Hashable:
-        """Tells this mesh from itself before an edit, in a third of the digest's time: a CRC of each array."""
+        """Tells this mesh from itself before an edit, in a third of a digest's time: a CRC of each array."""
         meaning, arrays = self._content()
         return (meaning, *map(len, arrays), *map(zlib.crc32, arrays))
 
-    def used_slots(self, slot_count: int) -> list[int]:
-        """A face whose slot does not exist takes the last, as in Blender."""
-        if self.slots is None:
-            return [0]
-        return np.bincount(self.slots.clip(0, slot_count - 1)).nonzero()[0].tolist()
+    def outline(self) -> Outline:
+        slots = (
+            (0,) if self.slots is None else np.bincount(self.slots.clip(0, _MOST_SLOTS)).nonzero()[0].tolist()
+        )
+        meaning, arrays = self._content()
+        return Outline(digest_of(repr(meaning), *arrays), self.layout, tuple(slots))
 
 
 class Primitive(NamedTuple):
@@ -95,7 +100,10 @@ class Primitive(NamedTuple):
 def primitives(
     mesh: MeshArrays, digest: bytes, needs: tuple[Needs, ...], tangents: Mapping[int, Rows], name: str
 ) -> list[Primitive]:
-    """One primitive for each material slot in use. `needs` has an entry a slot, and at least one."""
+    """One primitive for each material slot in use. `needs` has an entry a slot, and at least one.
+
+    A face whose slot does not exist takes the last, as in Blender.
+    """
     _check_finite(mesh, name)
     exact = [*mesh.uvs, *(layer.values for layer in mesh.colours if not layer.on_vertices)]
     directions = [*tangents.values(), *([] if mesh.normals.on_vertices else [mesh.normals.values])]

@@ -27,6 +27,11 @@ def array(
     return values.reshape(-1, width) if width > 1 else values
 
 
+def as_matrices(values: NDArray[Any]) -> Floats:
+    """Blender stores a matrix column by column."""
+    return values.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64, order="C")
+
+
 def numbered(objects: Sequence[Object]) -> dict[Object, int]:
     return dict(zip(objects, range(len(objects))))
 
@@ -54,7 +59,7 @@ class Columns:
         bpy.data.objects.foreach_set(field, column.ravel())
 
     def matrices(self, field: str) -> Floats:
-        return self.read(field, 16).reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64, order="C")
+        return as_matrices(self.read(field, 16))
 
     def locks(self) -> NDArray[np.bool_]:
         """Each object's locks, as rows of location, rotation and scale."""

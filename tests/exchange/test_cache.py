@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from dicey_maker import api
-from dicey_maker.exchange import cache
+from dicey_maker.exchange import cache, exporter, steps
+from dicey_maker.exchange.options import ExportOptions
 from dicey_maker.scene import versions
 from tests.support import make
 from tests.support.make import obj
@@ -193,3 +194,28 @@ def test_the_cache_forgets_what_is_no_longer_used(tmp_path):
         api.export(tmp_path / "out.glb")
         sizes.append(len(cache.shared))
     assert sizes[-1] == sizes[5]
+
+
+def _needing_tangents(folder):
+    """Exports a cube, and then gives its material a normal map, for which the unchanged mesh is needed again."""
+    make.cube("A", material=(paint := make.material("Paint")))
+    exported(folder / "out.glb")
+    bumps = make.feed(make.shader(paint).inputs["Normal"], "ShaderNodeNormalMap")
+    image = bpy.data.images.load(str(make.png(folder / "bumps.png")))
+    make.feed(bumps.inputs["Color"], "ShaderNodeTexImage", image=image)
+
+
+def test_an_unchanged_mesh_follows_what_its_material_needs(tmp_path):
+    _needing_tangents(tmp_path)
+    assert b"TANGENT" in assert_cache_is_right(tmp_path / "out.glb")
+
+
+def test_a_mesh_that_changes_in_mid_export_does_not_spoil_the_cache(tmp_path):
+    _needing_tangents(tmp_path)
+    work = exporter.export(tmp_path / "out.glb", ExportOptions())
+    next(step for step in work if step.label == "Reading materials")
+    obj("A").data.vertices[0].co.x += 1
+    with pytest.raises(api.Refusal, match='changed the mesh of "A"'):
+        steps.finish(work)
+    obj("A").data.vertices[0].co.x -= 1
+    assert_cache_is_right(tmp_path / "out.glb")
