@@ -87,7 +87,7 @@ def palette(hands: Hands) -> Iterator[object]:
     api.prefab_save([api.add("CUBE")], "0")
     yield from hands.open_sidebar("build", "prefabs")
     seconds, folder = [], hands.folder / "prefabs"
-    for count in (5, 500):
+    for count in (5, 7, 500):
         for number in range(1, count):
             for suffix in (".gltf", ".thumb.json"):
                 shutil.copy(folder / f"0{suffix}", folder / f"{number}{suffix}")
@@ -97,8 +97,8 @@ def palette(hands: Hands) -> Iterator[object]:
     _table(
         hands,
         "A redraw of the prefab palette",
-        ["5 prefabs", "500", "ratio"],
-        [*map(ms, seconds), times(seconds[1] / seconds[0])],
+        ["5 prefabs", "7: a full page, and the search", "500", "500 beside 5", "500 beside 7"],
+        [*map(ms, seconds), *(times(seconds[2] / few) for few in seconds[:2])],
     )
 
 

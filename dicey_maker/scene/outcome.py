@@ -11,8 +11,11 @@ class Outcome:
 
     changed: int
     skipped: int = 0
+    # Anything else that was left undone, as a clause.
+    remark: str = ""
 
     def message(self, template: str) -> str:
         """`template` has {} where the objects go: "Tagged {}"."""
-        skipped = f"; skipped {counted(self.skipped, 'linked object')}" if self.skipped else ""
-        return template.replace("{}", counted(self.changed, "object"), 1) + skipped
+        done = template.replace("{}", counted(self.changed, "object"), 1)
+        skipped = f"skipped {counted(self.skipped, 'linked object')}" if self.skipped else ""
+        return "; ".join(filter(None, (done, skipped, self.remark)))

@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 from ..rules import names, tags
 from ..rules.refusal import Refusal
 from ..rules.tags import TagList, Tags
-from ..rules.wording import quoted
+from ..rules.wording import listed, quoted
 from . import folders, stored, trash_records
 from .outcome import Outcome
 
@@ -154,7 +154,9 @@ def add_from(objects: Sequence[Object], scene: Scene, source: str) -> Outcome:
     for stems, members in groups.items():
         edits += _edits(members, partial(TagList.adding, tags=list(filter(None, map(tags.suggest, stems)))))
     stored.write_all(edits, stored.TAGS)
-    return Outcome(len(edits), skipped)
+    unspellable = sorted({stem for stems in groups for stem in stems if not tags.suggest(stem)})
+    remark = f"no tag can be made of {listed(unspellable)}, since tags are a-z and 0-9" if unspellable else ""
+    return Outcome(len(edits), skipped, remark)
 
 
 def _source_names(objects: Sequence[Object], scene: Scene, source: str) -> list[list[str]]:

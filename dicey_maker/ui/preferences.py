@@ -53,7 +53,7 @@ def _draw_keymap(layout: UILayout, context: Context) -> None:
     config = context.window_manager.keyconfigs.user
     if keymap := config.keymaps.get(keys.KEYMAP):
         layout.context_pointer_set("keymap", keymap)
-        for item in keymap.keymap_items:
+        for item in reversed(keymap.keymap_items):  # Blender holds an add-on's keys last first.
             rna_keymap_ui.draw_kmi([], config, keymap, item, layout, 0)
 
 

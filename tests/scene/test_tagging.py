@@ -102,6 +102,11 @@ def test_tags_from_what_the_artist_has(source, tag):
     assert api.author_tags(obj("Big Crate.001")) == [tag]
 
 
+def test_a_name_that_gives_no_tag_is_named():
+    outcome = api.tag_from([make.cube("樽"), make.cube("Crate")], "NAME")
+    assert outcome.message("{}") == '1 object; no tag can be made of "樽", since tags are a-z and 0-9'
+
+
 def test_linked_objects_are_skipped_and_counted(tmp_path):
     make.cube("Linked")
     (linked,) = make.linked(tmp_path, "objects", "Linked")

@@ -17,7 +17,7 @@ from mathutils import Euler, Vector
 from dicey_maker import api
 from dicey_maker.ui import registration
 
-MODIFIER_KEYS = {"ctrl": "LEFT_CTRL", "shift": "LEFT_SHIFT", "alt": "LEFT_ALT"}
+MODIFIER_KEYS = {"ctrl": "LEFT_CTRL", "shift": "LEFT_SHIFT", "alt": "LEFT_ALT", "oskey": "OSKEY"}
 PANELS = [
     cls
     for module in registration._MODULES

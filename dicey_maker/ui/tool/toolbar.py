@@ -33,7 +33,6 @@ class DiceyTool(WorkSpaceTool):
     bl_description = "Select, move and nudge game objects, with your hands on the keyboard"
     bl_icon = str(Path(__file__).with_name("die"))
     bl_widget = "DICEY_GGT_transform"
-    bl_keymap = tuple(keys.items())
 
     @staticmethod
     def draw_settings(context: Context, layout: UILayout, _tool: object) -> None:
@@ -101,7 +100,7 @@ def _drop_keys() -> None:
 
 def register(undo: ExitStack) -> None:
     # register_tool takes the class's keymap for itself, so each registration needs a class of its own.
-    tool = type(DiceyTool.__name__, (DiceyTool,), {})
+    tool = type(DiceyTool.__name__, (DiceyTool,), {"bl_keymap": tuple(keys.items())})
     bpy.utils.register_tool(tool, after={"builtin.transform"}, separator=True)
     undo.callback(_drop_keys)
     undo.callback(bpy.utils.unregister_tool, tool)

@@ -1,12 +1,13 @@
 """The Selection, Group Edit, Trash and Hierarchy panels, and Pick Parent."""
 
 import math
+from unittest import mock
 
 import bpy
 from mathutils import Vector
 
 from dicey_maker import api
-from dicey_maker.ui import tree
+from dicey_maker.ui import layouts, preferences, tree
 from dicey_maker.ui.tool import pick_parent
 from dicey_maker.ui.tool.overlays import gesture
 from tests.window.hands import PANELS
@@ -189,3 +190,34 @@ def every_panel_draws_in_every_state(hands):
     hands.screenshot("menu")
     yield from hands.press("ESC")
     assert bpy.context.mode == "EDIT_MESH"
+
+
+def f3_finds_an_action(hands):
+    cube = api.add("CUBE", (0, 0, 3))
+    yield from hands.move((600, 600))
+    yield from hands.press("F3")
+    yield from hands.type("snap to floor")
+    hands.screenshot("search")
+    yield from hands.press("RET")
+    assert cube.location.z == 0
+
+
+def the_preferences_draw_with_their_keys(hands):
+    """In the sidebar, since Blender's own window lists only add-ons that are installed."""
+    drawn = []
+
+    class DICEY_PT_preferences_under_test(layouts.InSidebar, bpy.types.Panel):
+        bl_label = "Preferences"
+
+        def draw(self, context):
+            with mock.patch.object(preferences.DiceyPreferences, "layout", self.layout, create=True):
+                preferences.current().draw(context)
+            preferences._draw_keymap(self.layout, context)
+            drawn.append(True)
+
+    bpy.utils.register_class(DICEY_PT_preferences_under_test)
+    yield from hands.open_sidebar("none")
+    hands.screenshot("preferences")
+    yield from hands.find("primary_colour", across=(0.6,))
+    bpy.utils.unregister_class(DICEY_PT_preferences_under_test)
+    assert drawn

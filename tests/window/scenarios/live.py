@@ -8,6 +8,7 @@ from mathutils import Vector
 from dicey_maker import api
 from dicey_maker.exchange import cache
 from dicey_maker.ui import live_timer
+from tests.support import make
 
 
 def _live(hands):
@@ -73,6 +74,25 @@ def playback_writes_nothing_until_it_stops(hands):
     assert writes_while_playing == 1
     yield from hands.until(lambda: _writes() == 2)
     assert _file(hands)["nodes"][0]["translation"] == [1, 0, 0]
+
+
+def a_render_writes_nothing_until_it_ends(hands):
+    scene = bpy.context.scene
+    scene.camera = make.thing("Camera", bpy.data.cameras.new("Camera"), (0, 0, 5))
+    scene.render.engine, scene.cycles.time_limit, scene.cycles.samples = "CYCLES", 4, 100_000
+    scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    scene.render.resolution_percentage, scene.render.threads_mode, scene.render.threads = 10, "FIXED", 1
+    bpy.context.preferences.view.render_display_type = "NONE"
+    cube = yield from _live(hands)
+    with hands.override():
+        bpy.ops.render.render("INVOKE_DEFAULT")
+    yield from hands.until(lambda: bpy.app.is_job_running("RENDER"))
+    api.group_move([cube], (1, 0, 0))
+    yield 1.5
+    while_rendering = bpy.app.is_job_running("RENDER"), _writes()
+    yield from hands.until(lambda: not bpy.app.is_job_running("RENDER"), 120)
+    assert while_rendering == (True, 1)
+    yield from hands.until(lambda: _writes() == 2)
 
 
 def an_edit_in_edit_mode_arrives_without_leaving_it(hands):

@@ -1,11 +1,15 @@
 """The Dicey tool's clicks and boxes, in each selection style and in three views."""
 
+from types import SimpleNamespace
+from unittest import mock
+
 import bpy
 from mathutils import Matrix, Vector
 
 from dicey_maker import api
 from dicey_maker.ui import preferences
-from dicey_maker.ui.tool import overlays
+from dicey_maker.ui.tool import keys, overlays
+from tests.support import make
 from tests.window import table
 
 
@@ -98,3 +102,26 @@ def icons_instances_and_what_is_behind_the_camera(hands):
         (region.x + 80, region.y + 5), (region.x + region.width - 5, region.y + region.height - 60)
     )
     assert table.selected() == "AGroupPoint Light"
+
+
+def cameras_speakers_probes_and_empties_are_picked_by_their_icons(hands):
+    yield from table.cubes(hands, "top")
+    data = bpy.data
+    kinds = (data.cameras.new("C"), data.speakers.new("S"), data.lightprobes.new("P", "SPHERE"), None)
+    for each in [make.thing(f"Icon {x}", kind, (2 * x - 3, 0, 0)) for x, kind in enumerate(kinds)]:
+        yield from hands.click(hands.pixel(each.location) + Vector((0, 12)))
+        assert table.selected() == each.name
+
+
+def cmd_click_toggles_with_the_keys_of_a_mac(hands):
+    yield from table.cubes(hands, "top", A=(-2, 0, 0), B=(2, 0, 0))
+    bpy.ops.preferences.addon_disable(module="dicey_maker")
+    with mock.patch.object(keys, "sys", SimpleNamespace(platform="darwin")):
+        api.enable()
+    yield from hands.take_tool()
+    yield from table.select(hands, "A")
+    yield from hands.click(hands.pixel((2, 0, 1)), oskey=True)
+    after_click = table.selected()
+    yield from hands.press("G", oskey=True)
+    bpy.ops.preferences.addon_disable(module="dicey_maker")
+    assert (after_click, table.selected()) == ("AB", "Group")
