@@ -292,7 +292,7 @@ def build_map(text: str, name: str = "Map", *, prefabs: Mapping[str, str] | None
 
 def import_map(filepath: str | Path, *, prefabs: Mapping[str, str] | None = None) -> LevelReport:
     path = paths.resolve(filepath)
-    return build_map(maps.read_text(path), path.stem, prefabs=prefabs)
+    return build_map(levels.read_map(path), path.stem, prefabs=prefabs)
 
 
 def export(

@@ -106,3 +106,13 @@ def test_the_demo_as_a_real_command_leaves_other_files_alone(tmp_path):
     compare.assert_shows_viewport(gltf)
     assert (len(api.tagged("enemy")), "barrel" in api.prefabs()) == (2, True)
     assert api.check().findings == ()
+
+
+def test_an_empty_tag_filter_does_not_stand_for_every_object(run):
+    code, text = run("tag", "a.blend", "--tagged", " ", "--add", "x")
+    assert (code, "--tagged names no tag" in text) == (1, True)
+
+
+def test_an_output_that_ends_in_a_slash_is_a_folder(run):
+    assert run("export", "a.blend", "-o", "build/v1.2/")[0] == 0
+    assert Path("build/v1.2/a.glb").is_file()

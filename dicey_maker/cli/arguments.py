@@ -48,9 +48,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _output_option(parser: argparse.ArgumentParser, default: str) -> None:
-    parser.add_argument(
-        "-o", "--output", type=Path, metavar="OUT", help=f"a file, or a folder for many ({default})"
-    )
+    parser.add_argument("-o", "--output", metavar="OUT", help=f"a file, or a folder for many ({default})")
 
 
 def _target_option(parser: argparse.ArgumentParser) -> None:
@@ -127,7 +125,7 @@ def _map_options(parser: argparse.ArgumentParser) -> None:
 def _check_outputs(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     """No output may overwrite another."""
     if len(options.files) > 1 and options.output:
-        if options.output.suffix.lower() in (*SUFFIXES, ".blend"):
+        if Path(options.output).suffix.lower() in (*SUFFIXES, ".blend"):
             parser.error("with more than one file, OUT must be a folder")
         stems = [names.folded(Path(path).stem) for path in options.files]
         if len(set(stems)) < len(stems):

@@ -1,5 +1,6 @@
 """What each command does with one file."""
 
+import os
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
@@ -14,6 +15,7 @@ from .. import api
 from .. import demo as demo_scene
 from ..exchange.exporter import ExportReport
 from ..rules.refusal import Refusal
+from ..rules.tags import parse_filter
 from ..rules.wording import counted, listed
 from ..scene import blend_files, folders, tagging
 from ..scene.outcome import Outcome
@@ -28,10 +30,12 @@ class Answer:
     ok: bool = True
 
 
-def _output(source: Path, output: Path | None, suffix: str) -> Path:
+def _output(source: Path, output: str | None, suffix: str) -> Path:
     if output is None:
         return source.with_suffix(suffix)
-    return output / (source.stem + suffix) if output.is_dir() or not output.suffix else output
+    path = Path(output)
+    is_folder = output.endswith(("/", os.sep)) or path.is_dir() or not path.suffix
+    return path / (source.stem + suffix) if is_folder else path
 
 
 def _exported(report: ExportReport) -> Answer:
@@ -101,6 +105,8 @@ def tag(path: Path, options: Namespace) -> Answer:
 
 
 def _chosen(options: Namespace) -> list[Object]:
+    if options.tagged is not None and not parse_filter(options.tagged):
+        raise Refusal("--tagged names no tag. Leave it out to take every object.")
     objects = api.tagged(options.tagged or "")
     if options.name is not None:
         objects = [obj for obj in objects if fnmatchcase(obj.name, options.name)]

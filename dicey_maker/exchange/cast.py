@@ -14,7 +14,7 @@ from ..scene.spaces import Spaces, parent_of
 from . import extras, losses, optics
 from .run import Run
 from .steps import Steps
-from .surfaces import materials_of
+from .surfaces import possible_materials
 from .survey import armatures_of
 from .worker import rigs
 
@@ -27,11 +27,7 @@ def deforms(obj: Object) -> bool:
 
 def reshapes_mesh(material: Material | None) -> bool:
     """Whether Blender's exporter changes the mesh for this material: UDIM tiles, or UVs from an attribute."""
-    return material is not None and any(
-        (node.type == "TEX_IMAGE" and node.image and node.image.source == "TILED")
-        or (node.type == "ATTRIBUTE" and node.outputs["Vector"].is_linked)
-        for node in shading.used_nodes(material, ("TEX_IMAGE", "ATTRIBUTE"))
-    )
+    return material is not None and bool(shading.uv_attribute_nodes(material) or shading.has_tiles(material))
 
 
 def perform(
@@ -52,7 +48,7 @@ def perform(
     on_bones = [obj for obj in spaces.parented if obj.parent_type == "BONE"]
     members = hierarchy.with_ancestors([*movers, *with_mesh, *on_bones], parent_of)
     members.sort(key=lambda obj: obj.name_full)
-    actions = _spare_actions(members)
+    actions = spare_actions(members)
     _, blocks = yield from run.fingerprints.of([*members, *actions], with_materials=bool(with_mesh))
     job = rigs.Job(
         members, list(with_mesh), _mis_sampled(movers, spaces), _placeless(members, blocks), actions
@@ -103,7 +99,7 @@ def _placeless(members: Sequence[Object], blocks: Sequence[bpy.types.ID]) -> lis
     return [] if is_tangled else [obj for obj in members if not obj.parent and not channels.is_keyed(obj)]
 
 
-def _spare_actions(members: Sequence[Object]) -> list[Action]:
+def spare_actions(members: Sequence[Object]) -> list[Action]:
     """With one armature, every pose action in the file is one of its clips, assigned or not."""
     if sum(obj.type == "ARMATURE" for obj in members) != 1:
         return []
@@ -117,7 +113,7 @@ def _spare_actions(members: Sequence[Object]) -> list[Action]:
 def _performance(donor: Donor, job: rigs.Job, run: Run) -> Steps[Performance]:
     """Add the extras, which only this Blender can tell from other add-ons' settings, and cut the parts."""
     document = donor.document
-    materials = {m.name: m for obj in job.with_mesh for m in materials_of(obj) if m}
+    materials = {m.name: m for obj in job.with_mesh for m in possible_materials(obj)}
     owners = [(entry, materials.get(entry.get("name"))) for entry in document.get("materials", ())]
     owners += [
         (entry, bpy.data.actions.get(entry.get("name", ""))) for entry in document.get("animations", ())
@@ -141,7 +137,7 @@ def _performance(donor: Donor, job: rigs.Job, run: Run) -> Steps[Performance]:
 def _note_losses(job: rigs.Job, performance: Performance, blocks: Sequence[bpy.types.ID], run: Run) -> None:
     for number, obj in enumerate(job.members):
         if obj in job.with_mesh:
-            for material in filter(None, materials_of(obj)):
+            for material in possible_materials(obj):
                 losses.of_material(material, run.notes)
             keys = obj.data.shape_keys
             if keys and len(keys.key_blocks) > 1 and not performance.has_morphs(number):

@@ -14,13 +14,13 @@ from ..gltf.parts import digest_of
 from ..rules import hierarchy, matrices, names, tags
 from ..rules.refusal import Refusal
 from ..rules.wording import listed, quoted
-from ..scene import folders, project, shading, stored, tagging, zones
+from ..scene import folders, project, seats, shading, stored, tagging, zones
 from ..scene.columns import array
 from ..scene.spaces import Spaces
-from . import exporter, images, losses, scattering
+from . import exporter, images, losses, notes, scattering
 from .options import ExportOptions
 from .steps import Steps
-from .surfaces import materials_of
+from .surfaces import possible_materials
 from .survey import Survey
 
 # Four bytes a texel, and a third more for mipmaps.
@@ -64,6 +64,7 @@ def check(project_dir: Path | None = None) -> Steps[CheckReport]:
         *_transforms(objects),
         *_vertices(objects),
         *_zones(objects),
+        *_seats(rendered),
         *_prefabs(objects, project_dir),
         *_modifiers(objects),
         *_names(rendered),
@@ -73,7 +74,7 @@ def check(project_dir: Path | None = None) -> Steps[CheckReport]:
     try:
         made = yield from exporter.prepare(Path("check.glb"), ExportOptions(), rendered)
         triangles, materials = _triangles(made.documents[0]), len(made.documents[0].entries["materials"])
-        findings += [Finding("not-exported", note) for note in made.notes if not _is_covered(note, textures)]
+        findings += _losses([note for note in made.notes if not _is_covered(note, textures)], objects)
     except Refusal as refusal:
         if not any(finding.code == "non-finite" for finding in findings):
             findings.append(Finding("export-fails", str(refusal)))
@@ -88,6 +89,23 @@ def _is_covered(note: str, textures: Iterable[Image]) -> bool:
         words in note
         for words in ("Invalid tags", "SW_stage_zone", *(losses.missing(i.name) for i in textures))
     )
+
+
+def _losses(texts: Sequence[str], objects: Sequence[Object]) -> list[Finding]:
+    """Each of the export's notes, with the objects that are, or use, what it is about."""
+    users = _grouped(
+        (quoted(block.name), obj)
+        for obj in (objects if texts else ())
+        for block in filter(None, (obj, obj.data, *possible_materials(obj)))
+    )
+    return [
+        Finding(
+            "not-exported",
+            text,
+            tuple(dict.fromkeys(obj.name for obj in users.get(notes.subject_of(text), ()))),
+        )
+        for text in texts
+    ]
 
 
 def _triangles(document: Document) -> int:
@@ -120,7 +138,7 @@ def _textures(objects: Sequence[Object]) -> dict[Image, list[tuple[Object, bool]
     """Each image's users, with whether they read it through UVs."""
     users: dict[Material, list[Object]] = {}
     for obj in objects:
-        for material in filter(None, materials_of(obj)):
+        for material in possible_materials(obj):
             users.setdefault(material, []).append(obj)
     textures: dict[Image, list[tuple[Object, bool]]] = {}
     for material, holders in users.items():
@@ -185,6 +203,13 @@ def _zones(objects: Sequence[Object]) -> Found:
                 yield "bad-zone", "The zone reaches past its stage. Move its points onto it.", [zone]
 
 
+def _seats(objects: Sequence[Object]) -> Found:
+    numbered = seats.numbers(objects, seats.ZONE).items()
+    for number, twins in _grouped((str(number), zone) for zone, number in numbered).items():
+        if len(twins) > 1:
+            yield "seat-collision", f"{len(twins):,} seats have the number {number}.", twins
+
+
 def _prefabs(objects: Sequence[Object], project_dir: Path | None) -> Found:
     if project_dir:
         known = project.prefab_names(project_dir)
@@ -233,6 +258,7 @@ def _rename_apart(twins: Sequence[Object]) -> None:
 _FIXES: dict[str, Callable[[Sequence[Object]], object]] = {
     "misspelled-tag": tagging.respell,
     "name-collision": _rename_apart,
+    "seat-collision": lambda twins: seats.number_apart(stored.editable(twins[1:])[0]),
 }
 
 

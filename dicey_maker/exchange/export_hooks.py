@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Object
 
 from ..gltf.parts import Json
-from ..scene import locks
+from ..scene import locks, stored
 from . import extensions, extras
 from .notes import Notes
 
@@ -13,7 +13,7 @@ from .notes import Notes
 def without_our_settings(found: object) -> Json:
     """Blender's exporter dumps registered properties into extras, and ours hold local paths."""
     items = found.items() if isinstance(found, dict) else ()
-    return {key: value for key, value in items if key != "dicey" and not key.startswith("dicey_")}
+    return {key: value for key, value in items if key not in stored.SETTINGS}
 
 
 class ExportHooks:

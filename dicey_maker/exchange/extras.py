@@ -22,8 +22,8 @@ LOCKED = "dt_locked"
 SHAPED = (stored.TAGS, stored.KIND, stored.BEHAVIORS, stored.SEAT, stored.STAGE)
 # These go into extensions, or are the editor's own business.
 _UNWRITTEN = (LOCKED, stored.ZONE_NAME, stored.ZONE_FIELDS, stored.AMBIENT_COLOR)
-# Settings of add-ons that ship with Blender, which linger as custom properties while those are off.
-_LEFTOVERS = ("cycles", "cycles_visibility", "cycles_curves", "glTF2ExportSettings")
+# Our settings and those of add-ons that ship with Blender, which linger as custom properties while those are off.
+_LEFTOVERS = ("cycles", "cycles_visibility", "cycles_curves", "glTF2ExportSettings", *stored.SETTINGS)
 
 
 def is_ours(key: str) -> bool:

@@ -36,16 +36,16 @@ _IGNORED = frozenset(
     """rna_type original library library_weak_reference override_library preview asset_data tag id_data
     use_fake_user use_nodes use_extra_user is_runtime_data select select_control_point
     select_left_handle select_right_handle select_head select_tail hide hide_select hide_viewport
-    show_expanded is_active execution_time persistent_uid storage_type dimensions active_material
+    show_expanded is_active execution_time persistent_uid storage_type active_material
     active_material_index active_shape_key edit_bones motion_path animation_visualization display
     cycles internal_links color_srgb groups particles texture_paint_images texture_paint_slots""".split()
 )
 # A name and a place count apart from the content, and how a node looks not at all.
 _ALSO_IGNORED = {
     ID: ("name",),
-    Object: (*channels.PLACEMENT, "matrix_world", "matrix_local", "matrix_basis"),
+    Object: (*channels.PLACEMENT, "dimensions", "matrix_world", "matrix_local", "matrix_basis"),
     PoseBone: ("matrix", "matrix_basis", "matrix_channel", "head", "tail", "length"),
-    Node: """location location_absolute width height label color parent use_custom_color color_tag
+    Node: """location location_absolute dimensions width height label color parent use_custom_color color_tag
         show_options show_preview show_texture bl_label bl_description bl_icon bl_static_type bl_width_default
         bl_width_min bl_width_max bl_height_default bl_height_min bl_height_max""".split(),
 }
@@ -206,7 +206,7 @@ class Fingerprints:
             if count % _PAUSE_EVERY == 0:
                 yield _READING
         if isinstance(block, Object) and block.type == "MESH" and block.vertex_groups:
-            arrays += yield from _weights(block.data)
+            arrays += yield from weights(block.data)
         return digest_of(repr(record), *arrays), used
 
     def _columns(
@@ -244,11 +244,11 @@ def _is_opaque(block: ID) -> bool:
     return isinstance(block, Mesh) and block.is_editmode
 
 
-def _weights(mesh: Mesh) -> Steps[list[bytes]]:
+def weights(mesh: Mesh) -> Steps[list[bytes]]:
     """Vertex weights have no bulk access."""
     digests, vertices = [], mesh.vertices
     for start in range(0, len(vertices), 5000):
-        weights = [(v.index, g.group, g.weight) for v in vertices[start : start + 5000] for g in v.groups]
-        digests.append(digest_of(np.array(weights, np.float64).ravel()))
+        rows = [(v.index, g.group, g.weight) for v in vertices[start : start + 5000] for g in v.groups]
+        digests.append(digest_of(np.array(rows, np.float64).ravel()))
         yield _READING
     return digests

@@ -120,6 +120,7 @@ def _note_losses(modified: list[Object], evaluated: dict[Object, Evaluated], run
     for obj in modified:
         result = evaluated[obj]
         losses.of_particles(obj, run.notes)
+        losses.of_shape_keys(obj, run.notes)
         for kind in sorted(result.dropped):
             run.notes.add(obj, f"glTF cannot hold its {kind.lower()} geometry. Turn that into a mesh.")
         if not result.surface and not result.instances and not result.dropped and obj.type != "META":

@@ -45,6 +45,16 @@ def pixels(image: Image) -> NDArray[np.float32]:
     return values
 
 
+def repaint(image: Image, values: NDArray[np.float32]) -> None:
+    """Give back what `pixels` took."""
+    height, width, _ = values.shape
+    if not image.size[0]:
+        image.source = "GENERATED"
+    if image.size[:] != (width, height):
+        image.scale(width, height)
+    image.pixels.foreach_set(values.ravel())
+
+
 def title(image: Image) -> str:
     """The image's name without a folder or a file ending, so that no local path gets into the export."""
     return re.sub(r"^.*[/\\]|\.(png|jpe?g)(\.\d{3,})?$", "", image.name, flags=re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Brings Live Export's files up to date, and replaces only what it wrote itself."""
 
+import glob
 import os
 import time
 from contextlib import suppress
@@ -15,6 +16,7 @@ from . import ledger, writing
 from .steps import Steps
 
 _ABANDONED_DRAFT_SECONDS = 600
+_BACKUP = ".backup-"
 
 
 class Conflict(Refusal):
@@ -72,7 +74,12 @@ class Output:
     def _remove_outdated(self, record: ledger.Record, files: list[File]) -> None:
         current = {str(file.path) for file in files}
         with suppress(OSError):
+            # A backup may point at any file that is older than it.
+            backups = self.path.parent.glob(f"{glob.escape(self.path.stem)}{_BACKUP}*")
+            since = max((backup.stat().st_mtime for backup in backups), default=0)
             for name in record.files.keys() - current:
+                if Path(name).exists() and Path(name).stat().st_mtime <= since:
+                    continue
                 if record.is_intact(Path(name)):
                     Path(name).unlink()
                 del record.files[name]
@@ -85,7 +92,7 @@ class Output:
         record, backups = ledger.load(self.path), []
         try:
             for path in self._foreign(record, wanted):
-                stem = f"{path.stem}.backup-{datetime.now():%Y%m%d-%H%M%S}"
+                stem = f"{path.stem}{_BACKUP}{datetime.now():%Y%m%d-%H%M%S}"
                 candidates = (path.with_stem(stem + (f"-{n}" if n else "")) for n in count())
                 backups.append(path.rename(next(free for free in candidates if not os.path.lexists(free))))
         except OSError as error:

@@ -43,6 +43,7 @@ def resolve(uses: Sequence[Use], run: Run) -> Steps[dict[Use, Look]]:
             bodies[use] = plain_materials.read(*use, image_part)
         except plain_materials.NotPlain:
             losses.of_material(use[0], run.notes)
+            losses.on_layout(*use, run.notes)
         yield Progress("Reading materials", 0.3 + 0.1 * count / len(uses))
     bodies |= yield from _from_worker([use for use in uses if use not in bodies], run)
     looks = {}

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from bpy.types import Material, Node, Object
 
+from ..gltf.geometry import Layout
 from ..rules import hierarchy
+from ..rules.wording import quoted
 from ..scene import channels, references, shading, versions
 from ..scene.spaces import parent_of
 from . import images
@@ -34,8 +36,26 @@ def of_material(material: Material, notes: Notes) -> None:
             notes.add(material, f"glTF cannot hold its {node.bl_label} node. {_BAKE}")
         elif node.type == "TEX_IMAGE" and node.image and images.is_missing(node.image):
             notes.add(material, missing(node.image.name))
+        elif node.type == "TEX_IMAGE" and shading.is_remapped(node):
+            notes.add(material, "An image's own Texture Mapping is left out. Use a Mapping node.")
         elif node.type == "BSDF_PRINCIPLED" and node.inputs["Subsurface Weight"].default_value:
             notes.add(material, "glTF cannot hold subsurface scattering.")
+
+
+def on_layout(material: Material, layout: Layout, notes: Notes) -> None:
+    """For a material on a mesh that we write, which has only its UV maps and colour attributes."""
+    if shading.has_tiles(material):
+        notes.add(material, "On curves, text and instances, only its first UDIM tile is written.")
+    for node in shading.used_nodes(material, ("ATTRIBUTE",)):
+        if node.attribute_name not in (*layout.uvs, *layout.colours):
+            notes.add(
+                material, f"{quoted(node.attribute_name)} is left out: it is no UV map or color attribute."
+            )
+
+
+def of_shape_keys(obj: Object, notes: Notes) -> None:
+    if obj.type != "MESH" and channels.is_animated(getattr(obj.data, "shape_keys", None)):
+        notes.add(obj, "Only a mesh's shape keys are animated. Convert it to a mesh.")
 
 
 def missing(image_name: str) -> str:

@@ -12,7 +12,7 @@ from bpy.types import Image, Material, Node, NodeSocket
 from ..gltf.geometry import Layout, Needs
 from ..gltf.parts import Json, Part, present
 from ..scene import versions
-from ..scene.shading import Wiring, output_node
+from ..scene.shading import Wiring, is_remapped, output_node
 
 # With any other value, the material needs an extension that only Blender's exporter writes.
 _NEUTRAL = {
@@ -97,7 +97,7 @@ class _Reader:
         """A glTF texture reference for an Image Texture node."""
         if node is None:
             return None
-        _require(node.image and node.projection == "FLAT")
+        _require(node.image and node.projection == "FLAT" and not is_remapped(node))
         _require(image := self._image_part(node.image))
         wrap = _WRAPS[node.extension]
         filters = _NEAREST if node.interpolation == "Closest" else _LINEAR

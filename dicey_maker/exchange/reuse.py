@@ -6,8 +6,9 @@ import bpy
 from bpy.types import ID, Mesh
 
 from ..rules import names
+from ..scene.columns import having
 from ..scene.datablocks import Arrivals
-from .fingerprints import Fingerprints
+from . import fingerprints
 from .steps import finish
 
 # Users come after what they use, so that by their turn they point at the same things as their twins.
@@ -32,17 +33,21 @@ def _swap(kind: str, new: set[ID]) -> bool:
     blocks = getattr(bpy.data, kind)[:]
     if not (fresh := [block for block in blocks if block in new and not block.library]):
         return False
-    prints, wanted = Fingerprints(), set(map(_likeness, fresh))
+    prints, wanted = fingerprints.Fingerprints(), set(map(_likeness, fresh))
+    # Only an object can tell that its mesh has vertex groups.
+    users = having("vertex_groups", bpy.data.objects) if kind == "meshes" else []
+    groups = {obj.data: tuple(obj.vertex_groups.keys()) for obj in users}
+
+    def identity(block: ID) -> object:
+        weights = (groups[block], *finish(fingerprints.weights(block))) if block in groups else ()
+        return _likeness(block), finish(prints.content(block)), weights
+
     known = {
-        (_likeness(block), finish(prints.content(block))): block
+        identity(block): block
         for block in reversed(blocks)
         if block not in new and not block.library and _likeness(block) in wanted
     }
-    twins = (
-        {block: known.get((_likeness(block), finish(prints.content(block)))) for block in fresh}
-        if known
-        else {}
-    )
+    twins = {block: known.get(identity(block)) for block in fresh} if known else {}
     spare = [block for block, twin in twins.items() if twin]
     for block in spare:
         block.user_remap(twins[block])

@@ -13,7 +13,7 @@ from ..scene.extents import SURFACE_TYPES
 from ..scene.spaces import Spaces
 from . import cast
 from .notes import Notes
-from .surfaces import Materials, materials_of
+from .surfaces import Materials, materials_of, possible_materials
 
 # These have no geometry, and lose nothing by it.
 _BARE_TYPES = ("EMPTY", "LIGHT", "CAMERA", "ARMATURE", "LATTICE")
@@ -41,7 +41,8 @@ def sort(
     }
     for (data, materials), users in _alike(objects, changed).items():
         first = users[0]
-        if first.type == "MESH" and (cast.deforms(first) or any(map(reshapes, materials))):
+        worn = possible_materials(first) if first in changed else materials
+        if first.type == "MESH" and (cast.deforms(first) or any(map(reshapes, worn))):
             routes.deformed += users
         elif first.type == "MESH" and first not in changed and not (data.is_editmode or data.shape_keys):
             routes.unmodified[data, materials] = users

@@ -1,5 +1,7 @@
 """What an object's instances are made from, other than a collection instance's."""
 
+from types import UnionType
+
 import bpy
 from bpy.types import ID, Collection, Object
 
@@ -9,6 +11,7 @@ from ..scene.folders import stamps_children
 
 # A node group with none of these words in its nodes' types gives a mesh and nothing else.
 _INSTANCING_WORDS = ("Instance", "Info", "Curve", "Import", "Point", "Volume")
+_DATA_SOCKETS = ("OBJECT", "COLLECTION", "MATERIAL")
 
 
 def may_instance(obj: Object) -> bool:
@@ -44,14 +47,19 @@ def sources(obj: Object) -> list[ID]:
         for s in obj.particle_systems
         for name in ("instance_object", "instance_collection")
     ]
+    return [*filter(None, found), *given_to_nodes(obj, Object | Collection)]
+
+
+def given_to_nodes(obj: Object, kind: type | UnionType) -> list[ID]:
+    """The datablocks of this kind that the object's Geometry Nodes are given."""
+    found = []
     for modifier in obj.modifiers:
         if modifier.type == "NODES":
-            nodes = shading.all_nodes(modifier.node_group)
-            found += [
-                s.default_value for node in nodes for s in node.inputs if s.type in ("OBJECT", "COLLECTION")
-            ]
+            for node in shading.all_nodes(modifier.node_group):
+                found += [socket.default_value for socket in node.inputs if socket.type in _DATA_SOCKETS]
+                found += [node.material] if node.type == "INPUT_MATERIAL" else []
             found += [pointer.target for pointer in references.Finder().in_struct(modifier)]
-    return [block for block in found if isinstance(block, Object | Collection)]
+    return [block for block in found if isinstance(block, kind)]
 
 
 def inside(blocks: list[ID]) -> list[ID]:

@@ -11,7 +11,7 @@ from ..gltf.weld import Rows
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
 from ..scene import shading
-from . import mesh_reading
+from . import mesh_reading, scattering
 from .cache import Cache
 
 Materials = tuple[Material | None, ...]
@@ -49,6 +49,19 @@ def materials_of(obj: Object) -> Materials:
     return tuple([slot.material for slot in obj.material_slots])
 
 
+def possible_materials(obj: Object) -> list[Material]:
+    """Those in its slots, and those that its Geometry Nodes can set."""
+    return [*filter(None, materials_of(obj)), *scattering.given_to_nodes(obj, Material)]
+
+
+def _evaluated_materials(obj: Object, mesh: Mesh | None) -> Materials:
+    """A curve's slots do not show what Geometry Nodes has set on its mesh."""
+    if obj.type == "MESH" or not (mesh and mesh.materials):
+        return materials_of(obj)
+    own = {index: slot.material for index, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
+    return tuple(own.get(index, material) for index, material in enumerate(mesh.materials))
+
+
 def _key(owner: ID, arrays: MeshArrays) -> Hashable:
     return "outline", owner.session_uid, arrays.checksum()
 
@@ -79,9 +92,9 @@ class SurfaceReader:
 
     def evaluated(self, obj: Object, data: ID | None) -> Surface | None:
         """What an evaluated object looks like. Nothing of the object is kept."""
-        materials = tuple(material and material.original for material in materials_of(obj))
         try:
             mesh = obj.to_mesh()
+            materials = tuple(material and material.original for material in _evaluated_materials(obj, mesh))
             arrays = mesh and mesh_reading.read(mesh, len(materials))
         finally:
             obj.to_mesh_clear()

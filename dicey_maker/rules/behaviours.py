@@ -3,6 +3,7 @@
 import json
 from typing import Any, TypeGuard
 
+from .matrices import LARGEST
 from .refusal import Refusal
 from .wording import quoted
 
@@ -28,7 +29,7 @@ BUILT_IN: dict[str, dict[str, float | list[float]]] = {
 
 def is_number(value: object) -> TypeGuard[float]:
     """Whether a value from a file or a custom property is a number that Blender can hold."""
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 3e38
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < LARGEST
 
 
 def is_vector(value: object) -> TypeGuard[list[float]]:

@@ -5,19 +5,21 @@ import re
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from typing import NamedTuple
 
 from . import tags
 from .refusal import Refusal
 from .wording import quoted
 
 MAX_SIDE = 256
-MAX_BYTES = 1 << 20
 CELL = 2.0
 FLOOR = "."
 
 _MOST_NOTES = 20
 Colour = tuple[float, float, float]
+Place = tuple[float, float]
+# The sides, -1 and 1, on which a cell has a wall beside it: along X, then along Y.
+Joins = tuple[list[int], list[int]]
 
 
 @dataclass(frozen=True)
@@ -59,23 +61,18 @@ DEFAULT_LEGEND: Legend = {
 class Level:
     """Where each piece stands on the table plane, and the characters that were not understood."""
 
-    places: dict[Piece, list[tuple[float, float]]] = field(default_factory=dict)
-    # The places of turning pieces whose neighbours run along Y rather than X.
-    along_y: set[tuple[float, float]] = field(default_factory=set)
+    places: dict[Piece, list[Place]] = field(default_factory=dict)
+    # For the places of prefabs that turn.
+    joins: dict[Place, Joins] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise Refusal(f'"{path.name}" is over 1 MB. A map has at most {MAX_SIDE} × {MAX_SIDE} cells.')
-        return data.decode("utf-8")
-    except OSError as error:
-        raise Refusal(f'Cannot read "{path}": {error.strerror}.') from error
-    except UnicodeDecodeError as error:
-        raise Refusal(f'"{path.name}" is not UTF-8 text. Save it as UTF-8.') from error
+class Stretch(NamedTuple):
+    """How a long piece lies in its cell. The offset and the length are in cells, along the piece."""
+
+    along_y: bool
+    offset: float = 0
+    length: float = 1
 
 
 def _lines(text: str) -> list[str]:
@@ -117,8 +114,8 @@ def lay_out(text: str, legend: Legend = DEFAULT_LEGEND, cell: float = CELL) -> L
                 where = f"Line {filled[0] + row + 1}, column {indent + column + 1}"
                 level.notes.append(f"{where}: {quoted(character)} is not in the legend, so it is floor.")
             level.places.setdefault(piece, []).append(place)
-            if piece.turns and _runs_along_y(rows, row, column, legend):
-                level.along_y.add(place)
+            if piece.turns and piece.prefab:
+                level.joins[place] = _joins(rows, row, column, legend)
             if piece.shape == "MARKER" and piece is not floor:
                 level.places.setdefault(floor, []).append(place)
     if unknown > _MOST_NOTES:
@@ -126,12 +123,21 @@ def lay_out(text: str, legend: Legend = DEFAULT_LEGEND, cell: float = CELL) -> L
     return level
 
 
-def _runs_along_y(rows: list[str], row: int, column: int, legend: Legend) -> bool:
+def _joins(rows: list[str], row: int, column: int, legend: Legend) -> Joins:
     def joins(y: int, x: int) -> bool:
         piece = legend.get(rows[y][x : x + 1]) if 0 <= y < len(rows) and x >= 0 else None
         return piece is not None and (piece.turns or piece.shape == "WALL")
 
-    return joins(row - 1, column) + joins(row + 1, column) > joins(row, column - 1) + joins(row, column + 1)
+    sides = (-1, 1)
+    return [x for x in sides if joins(row, column + x)], [y for y in sides if joins(row - y, column)]
+
+
+def stretches(piece: Piece, joins: Joins) -> list[Stretch]:
+    """A long piece lies along the walls beside it. Where walls meet, a wall reaches from the middle to each."""
+    along_x, along_y = joins
+    if piece.shape != "WALL" or not (along_x and along_y):
+        return [Stretch(len(along_y) > len(along_x))]
+    return [Stretch(bool(axis), sum(sides) / 4, len(sides) / 2) for axis, sides in enumerate(joins)]
 
 
 def check_character(character: str) -> None:

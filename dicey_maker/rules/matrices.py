@@ -1,6 +1,7 @@
 """Stacks of 4 x 4 matrices: taking them apart, and telling when that would lose something."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ Floats = NDArray[np.float64]
 # Cosine between two axes above which they no longer count as square. Single precision leaves about 1e-7.
 SHEAR_TOLERANCE = 2e-5
 _FLAT = 1e-12
+# The numbers that Blender can hold.
+LARGEST, SMALLEST = float(np.finfo(np.float32).max), float(np.finfo(np.float32).tiny)
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,14 @@ def stretched(matrices: Floats) -> NDArray[np.bool_]:
     """Which matrices change angles, so that turning something inside them shears it."""
     lengths = scales(matrices)
     return sheared(matrices) | (np.ptp(lengths, axis=1) > SHEAR_TOLERANCE * lengths.max(axis=1, initial=0))
+
+
+def nearest_axes(matrices: Floats) -> NDArray[np.intp]:
+    """The world axis that each of a matrix's own axes is nearest to. No two share one, not even at 45°."""
+    pairings = np.array(list(permutations(range(3))))
+    cosines = np.abs(matrices[:, :3, :3]) / np.maximum(scales(matrices), SMALLEST)[:, None, :]
+    # Rounded, so that objects that are turned alike are paired alike.
+    return pairings[cosines[:, pairings, range(3)].sum(axis=2).round(4).argmax(axis=1)]
 
 
 def split_shear(matrices: Floats) -> tuple[Floats, Floats]:

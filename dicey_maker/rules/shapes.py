@@ -59,25 +59,20 @@ def shape(name: str) -> Shape:
         for step, side in corners:
             radius, height = profile[step]
             point = tuple(np.round([*(ring[side] * radius), height], 6) + 0.0)
-            around = side if sides == 4 else side / sides
-            uv = (
-                (point[0] + 0.5, point[1] + 0.5)
-                if is_cap
-                else (around, height if sides == 4 else along[step] / along[-1])
-            )
-            face[numbers.setdefault(point, len(numbers))] = uv
+            # A texture covers each flat side whole, and wraps once around a round shape.
+            on_side = (side, height) if sides == 4 else (side / sides, along[step] / along[-1])
+            on_cap = (point[0] + 0.5, point[1] + 0.5)
+            face[numbers.setdefault(point, len(numbers))] = on_cap if is_cap else on_side
         faces.append(list(face))
         uvs.extend(face.values())
 
     for step, ((low_radius, low), (high_radius, high)) in enumerate(pairwise(profile)):
         if low == high and not (low_radius and high_radius):
-            add_face(
-                [(step, s) for s in range(sides)]
-                if low_radius
-                else [(step + 1, s) for s in range(sides)][::-1],
-                True,
-            )
+            rim = [(step if low_radius else step + 1, side) for side in range(sides)]
+            add_face(rim if low_radius else rim[::-1], is_cap=True)
         else:
             for side in range(sides):
-                add_face([(step, side), (step, side + 1), (step + 1, side + 1), (step + 1, side)], False)
+                add_face(
+                    [(step, side), (step, side + 1), (step + 1, side + 1), (step + 1, side)], is_cap=False
+                )
     return Shape(np.array(list(numbers)), faces, np.array(uvs))

@@ -1,14 +1,14 @@
-"""Tells whoever keeps a view of the scene that it has changed.
+"""Tells whoever keeps a view of the scene about the edits of which Blender says nothing.
 
-Blender's own update events are passed on here. So are our edits to custom properties, of which Blender
-says nothing; tagging each object for an update would cost a hundred times the edit.
+Those are edits to custom properties. Tagging each object for an update would cost a hundred times the edit.
 """
 
 from collections.abc import Callable
 
-listeners: list[Callable[[], None]] = []
+listeners: list[Callable[[bool], None]] = []
 
 
-def announce() -> None:
+def announce(is_certain: bool = True) -> None:
+    """An action that may only have selected is not certain to have edited."""
     for listener in listeners:
-        listener()
+        listener(is_certain)

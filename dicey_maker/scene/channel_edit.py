@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
@@ -39,14 +40,14 @@ class ChannelEdit:
                 channels.set_parent_inverse(obj, inverses[obj])
             else:
                 obj.matrix_parent_inverse = first
-        # One channel is always set object by object, which makes Blender notice the others.
-        for count, name in enumerate(sorted(self._overwritten)):
-            values = columns.get(name, self._first[name])
-            if count and len(self._objects) > MOST_ONE_BY_ONE:
-                Columns(self._objects).write(name, values)
-            else:
-                for obj, row in zip(self._objects, values.tolist()):
-                    setattr(obj, name, row)
+        rest = [(name, columns.get(name, self._first[name])) for name in sorted(self._overwritten)]
+        if len(self._objects) > MOST_ONE_BY_ONE and not bpy.data.libraries:
+            # One channel is left to be set object by object, which makes Blender notice the others.
+            while len(rest) > 1:
+                Columns(self._objects).write(*rest.pop())
+        for name, values in rest:
+            for obj, row in zip(self._objects, values.tolist()):
+                setattr(obj, name, row)
         return bool(differing or inverses)
 
     def restore(self) -> None:

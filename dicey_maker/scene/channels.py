@@ -38,6 +38,18 @@ def rotation_values(obj: Object, total: Sequence[float]) -> Sequence[float]:
     return turn.to_euler(mode, obj.rotation_euler)
 
 
+def within_rotation_locks(obj: Object, old: Floats, new: Floats) -> Floats:
+    """The new values of the rotation channel, less what is locked."""
+    if len(new) == 3 or obj.lock_rotations_4d:
+        return np.where((obj.lock_rotation_w, *obj.lock_rotation)[-len(new) :], old, new)
+    # With three locks on four values, Blender means the Euler angles.
+    is_quaternion = obj.rotation_mode == "QUATERNION"
+    was, now = (Quaternion(each) if is_quaternion else Quaternion(each[1:], each[0]) for each in (old, new))
+    angles = was.to_euler()
+    turn = Euler(np.where(obj.lock_rotation, angles, now.to_euler("XYZ", angles))).to_quaternion()
+    return np.array(turn if is_quaternion else (turn.angle, *turn.axis))
+
+
 def set_basis(obj: Object, basis: Floats) -> None:
     """Unlike Blender's `matrix_basis`, this keeps the signs of the scale and the winding of the angles."""
     delta_scale = np.array(obj.delta_scale)

@@ -1,4 +1,4 @@
-"""Reads one property of many objects in a single call."""
+"""Reads or writes one property of many objects in a single call."""
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
@@ -53,7 +53,9 @@ class Columns:
         return array(bpy.data.objects, field, width, dtype, self._count).take(self._rows, 0)
 
     def write(self, field: str, values: NDArray[Any]) -> None:
-        """Blender notices this only once something else is set on each object."""
+        """Only for a file without libraries. Blender notices once something else is set on each object."""
+        # Blender passes over an object that it may not edit, and then gives its values to the next one.
+        assert not bpy.data.libraries
         column = array(bpy.data.objects, field, values.shape[1], count=self._count)
         column[self._rows] = values
         bpy.data.objects.foreach_set(field, column.ravel())

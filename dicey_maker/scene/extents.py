@@ -10,7 +10,8 @@ from ..rules import hierarchy, matrices
 from ..rules.matrices import Floats
 from . import folders, hiding
 from .columns import array
-from .spaces import Spaces, children_in, parent_of
+from .locating import located
+from .spaces import children_in, parent_of
 
 SURFACE_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 # At most this many numbers are worked on at once.
@@ -22,17 +23,18 @@ class Extents:
 
     def __init__(self, roots: Sequence[Object]) -> None:
         self._count = len(roots)
-        self._depsgraph: Depsgraph = bpy.context.evaluated_depsgraph_get()
         self._points: dict[Hashable, Floats] = {}
         self._uses: dict[Hashable, tuple[list[int], list[Floats]]] = {}
         family = hierarchy.with_descendants(roots, children_in(bpy.context.scene))
+        bpy.context.view_layer.update()
+        worlds = located(family).worlds
+        self._depsgraph: Depsgraph = bpy.context.evaluated_depsgraph_get()
         numbers = {root: number for number, root in enumerate(roots)}
         for obj in family[len(roots) :]:
             numbers[obj] = numbers[parent_of(obj)]
         # What shows neither in the viewport nor in a render, such as a cutter, is no part of the shape.
         unseen = [obj for obj in family[len(roots) :] if not obj.visible_get()]
         ghosts = set(hiding.unrendered_among(unseen)) if unseen else set()
-        worlds = Spaces(family).worlds
         for obj, world in zip(family, worlds):
             if obj not in ghosts:
                 self._add_object(obj, numbers[obj], world)

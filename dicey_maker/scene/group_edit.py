@@ -115,7 +115,9 @@ def arrange(objects: Sequence[Object], pattern: str, gap: float) -> Outcome:
     """`gap` is left between the widest footprints."""
     movable = Movable(objects)
     extents = Extents(movable.objects)
-    widest = max(float((highs - lows).max()) for lows, highs in map(extents.along, (0, 1)))
+    footprints = np.array([highs - lows for lows, highs in map(extents.along, (0, 1))])
+    # On a ring, neighbours also meet corner to corner.
+    widest = float((np.hypot(*footprints) if pattern == "RING" else footprints).max())
     return movable.apply(arrangement.arranged(movable.origins, pattern, widest + gap))
 
 

@@ -13,6 +13,9 @@ from .outcome import Outcome
 # `hide_set` walks the whole view layer on each call. Past this many objects, Blender's operators are quicker.
 _MOST_ONE_BY_ONE = 100
 
+# What each object was called when it was hidden, by its session_uid, since it may be renamed before Show.
+_names_when_hidden: dict[int, str] = {}
+
 
 def hidden_among(objects: Iterable[Object]) -> list[Object]:
     present = selection.in_layer(bpy.context.view_layer)
@@ -62,8 +65,9 @@ def set_hidden(objects: Sequence[Object], hidden: bool) -> Outcome:
     """The eye belongs to the view layer, so it works on linked objects too."""
     view_layer = bpy.context.view_layer
     selected = set(selection.selected(view_layer))
-    if hidden and (leaving := [obj.name for obj in objects if obj in selected]):
-        bpy.context.scene.dicey.just_hidden = json.dumps(leaving)
+    if hidden and (leaving := {obj.session_uid: obj.name for obj in objects if obj in selected}):
+        _names_when_hidden.update(leaving)
+        bpy.context.scene.dicey.just_hidden = json.dumps(list(leaving.values()))
     count = set_eyes(objects, hidden)
     selection.keep_primary(view_layer)
     return Outcome(count)
@@ -71,7 +75,9 @@ def set_hidden(objects: Sequence[Object], hidden: bool) -> Outcome:
 
 def just_hidden() -> list[Object]:
     names = set(json.loads(bpy.context.scene.dicey.just_hidden or "[]"))
-    return hidden_among(obj for obj in bpy.context.scene.objects if obj.name in names)
+    return hidden_among(
+        obj for obj in bpy.context.scene.objects if _names_when_hidden.get(obj.session_uid, obj.name) in names
+    )
 
 
 def show_selection() -> Outcome:

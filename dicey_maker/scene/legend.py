@@ -27,6 +27,12 @@ def store(scene: Scene, legend: Legend) -> None:
             setattr(row, name, value)
 
 
+def remove_row(scene: Scene) -> None:
+    settings = scene.dicey
+    settings.legend.remove(settings.legend_index)
+    settings.legend_index = max(0, min(settings.legend_index, len(settings.legend) - 1))
+
+
 def add_row(scene: Scene) -> None:
     legend = of(scene)
     free = next(

@@ -15,11 +15,10 @@ from ..rules.refusal import Refusal
 from ..rules.wording import listed, quoted
 from . import channels, stored
 from .channel_edit import ChannelEdit
+from .locating import located
 from .outcome import Outcome
 from .spaces import Spaces, parent_of
 
-_LARGEST = float(np.finfo(np.float32).max)
-_SMALLEST = float(np.finfo(np.float32).tiny)
 _LOCATION, _ROTATION, _SCALE = range(3)
 
 
@@ -28,19 +27,17 @@ class Movable:
 
     def __init__(self, members: Sequence[Object]) -> None:
         _, self.skipped = stored.editable(members)
-        self._spaces = spaces = Spaces(members)
+        self._spaces = spaces = located(members)
         locks = spaces.columns.locks()
-        roots = hierarchy.roots(members, parent_of)
-        rows = np.array(
-            spaces.rows([obj for obj in roots if not obj.library] if self.skipped else roots), np.intp
-        )
+        roots, _ = stored.editable(hierarchy.roots(members, parent_of))
+        rows = np.array(spaces.rows(roots), np.intp)
         self._rows = rows = rows[~locks[rows].all(axis=(1, 2))]
         if not len(rows):
             raise Refusal(
                 f"Locked objects hold still: {listed(obj.name for obj in roots)}. Unlock them first."
             )
         self.objects = [spaces.objects[row] for row in rows.tolist()]
-        self.worlds, self._locks, self._frames = spaces.worlds[rows], locks[rows], spaces.frames[rows]
+        self.worlds, self._locks, self._frames = spaces.worlds[rows], locks[rows], spaces.motion_frames[rows]
         self.origins = self.worlds[:, :3, 3]
         if len(broken := (~matrices.finite(self.worlds)).nonzero()[0]):
             raise Refusal(f"{self._name(broken[0])} has a transform that is not a finite number. Reset it.")
@@ -68,7 +65,7 @@ class Movable:
     def sizes(self, primary: Object | None) -> Floats:
         """The scale along each world axis of the primary, or if that does not move, of the first that does."""
         row = self.objects.index(primary) if primary in self.objects else 0
-        return np.abs(self._scales[row])[np.abs(self.worlds[row, :3, :3]).argmax(axis=1)]
+        return np.abs(self._scales[row])[matrices.nearest_axes(self.worlds[[row]])[0].argsort()]
 
     def scale_mode(self, wanted: str) -> str:
         """One target always scales in place."""
@@ -85,8 +82,8 @@ class Movable:
                 f"{self._name(squashed[0])} is under a parent with a scale of zero. Give that a size."
             )
         result = matrices.identities(len(self.objects))
-        parented = self._spaces.parents[self._rows] >= 0
-        result[parented] = np.linalg.inv(self._frames[parented])
+        framed = (self._frames != result).any(axis=(1, 2))
+        result[framed] = np.linalg.inv(self._frames[framed])
         return result
 
     def apply(self, motion: Motion) -> Outcome:
@@ -94,8 +91,8 @@ class Movable:
         shifts = np.einsum("nij,nj->ni", self._unframes[:, :3, :3], motion.origins - self.origins)
         shifts[self._locks[:, _LOCATION]] = 0
         locations, scales = self._locations + shifts, self._grown(motion.growth)
-        vanishes = (np.abs(scales) < _SMALLEST) & (self._scales != 0)
-        fits = (np.abs(np.hstack([locations, scales])) < _LARGEST).all(axis=1) & ~vanishes.any(axis=1)
+        vanishes = (np.abs(scales) < matrices.SMALLEST) & (self._scales != 0)
+        fits = (np.abs(np.hstack([locations, scales])) < matrices.LARGEST).all(axis=1) & ~vanishes.any(axis=1)
         if not fits.all():
             raise Refusal(
                 f"That would take {self._name(fits.argmin())} past the numbers that Blender can hold."
@@ -116,17 +113,17 @@ class Movable:
         """Each of an object's own axes takes the factor of the world axis that it is nearest to."""
         if growth is None:
             return self._scales
-        factors = growth[np.abs(self.worlds[:, :3, :3]).argmax(axis=1)]
+        factors = growth[matrices.nearest_axes(self.worlds)] if np.ptp(growth) else growth
         return self._scales * np.where(self._locks[:, _SCALE], 1, factors)
 
     def _turned(self, turn: Floats, shifts: Floats) -> tuple[dict[str, Floats], dict[Object, Floats]]:
         """The rotation channels, and the parent inverses, that give each object this turn in the world."""
         local = matrices.identities(len(self.objects))
         local[:, :3, :3] = self._unframes[:, :3, :3] @ turn @ self._frames[:, :3, :3]
-        bases, locks = self._spaces.bases[self._rows], self._locks[:, _ROTATION]
+        bases, is_held = self._spaces.bases[self._rows], np.asarray(self._locks[:, _ROTATION].any(axis=1))
         totals = matrices.decompose(local @ bases, self._scales * self._edit.first("delta_scale")).rotations
         # Under a stretched parent no rotation of the channels is this turn, but the parent inverse can hold it.
-        by_frame = matrices.stretched(local) & ~locks.any(axis=1)
+        by_frame = matrices.stretched(local) & ~is_held & (self._spaces.parents[self._rows] >= 0)
         inverses = {
             self.objects[row]: self._turned_inverse(row, local[row], bases[row, :3, 3] + shifts[row])
             for row in by_frame.nonzero()[0].tolist()
@@ -137,11 +134,10 @@ class Movable:
             rows = ((names == name) & ~by_frame).nonzero()[0]
             objects, first = [self.objects[row] for row in rows.tolist()], self._edit.first(name)
             turned = chain.from_iterable(map(channels.rotation_values, objects, totals[rows].tolist()))
-            values, held = np.fromiter(turned, float).reshape(len(rows), -1), locks[rows]
-            if values.shape[1] == 4:
-                held = np.column_stack([[obj.lock_rotation_w for obj in objects] & held.any(axis=1), held])
-            columns[name] = first.copy()
-            columns[name][rows] = np.where(held, first[rows], values)
+            values = columns[name] = first.copy()
+            values[rows] = np.fromiter(turned, float).reshape(len(rows), -1)
+            for row in rows[is_held[rows]].tolist():
+                values[row] = channels.within_rotation_locks(self.objects[row], first[row], values[row])
         return columns, inverses
 
     def _turned_inverse(self, row: int, local: Floats, origin: Floats) -> Floats:

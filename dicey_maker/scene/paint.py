@@ -10,6 +10,7 @@ from ..rules import colours
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
 from . import shading, stored, versions
+from .extents import SURFACE_TYPES
 from .outcome import Outcome
 
 INPUTS = ("Base Color", "Roughness", "Metallic", "Alpha")
@@ -23,7 +24,7 @@ def shader_of(material: Material | None) -> Node | None:
 
 
 def inputs_of(material: Material) -> bpy_prop_collection:
-    """The shader's inputs, for a material that `new_material` made."""
+    """The shader's inputs, for a material that is known to have one."""
     shader: Node = shader_of(material)
     return shader.inputs
 
@@ -48,41 +49,60 @@ def _set(material: Material, values: dict[str, Any]) -> None:
     material.roughness, material.metallic = values["Roughness"], values["Metallic"]
 
 
+def base_colour(material: Material) -> Sequence[float]:
+    return inputs_of(material)["Base Color"].default_value[:3]
+
+
+def set_base_colour(material: Material, colour: Sequence[float]) -> None:
+    _set(material, _values(material) | {"Base Color": (*colour, 1)})
+
+
+def _values(material: Material) -> dict[str, Any]:
+    values = {name: inputs_of(material)[name].default_value for name in INPUTS}
+    return values | {"Base Color": values["Base Color"][:]}
+
+
+def _can_take_material(obj: Object) -> bool:
+    """An object can fill a slot of a linked mesh for itself, but cannot add one."""
+    return bool(obj.material_slots) or not obj.data.library
+
+
 def give_material(obj: Object) -> None:
     """A new material in the object's active slot."""
     stored.editable([obj])
+    if obj.type not in SURFACE_TYPES:
+        raise Refusal(f"{quoted(obj.name)} has no surface to paint.")
+    if not _can_take_material(obj):
+        raise Refusal(
+            f"The mesh of {quoted(obj.name)} is linked and has no material slot. Make it local first."
+        )
+    if obj.data.library:
+        obj.material_slots[obj.active_material_index].link = "OBJECT"
     obj.active_material = new_material(obj.name)
 
 
 def apply_to(objects: Sequence[Object], source: Object) -> Outcome:
     """Copy the source's values. What is shared with other objects is copied first, so those stay as they are."""
-    if not (shader := shader_of(source.active_material)):
+    if not shader_of(lead := source.active_material):
         raise Refusal(f"{quoted(source.name)} has no Principled material to take the values from.")
-    values = {name: stored.plain(shader.inputs[name].default_value) for name in INPUTS}
-    values["Base Color"] = values["Base Color"][:]
     local, skipped = stored.editable(objects)
-    painted = [obj for obj in local if obj.type in ("MESH", "CURVE", "SURFACE", "FONT", "META")]
-    chosen = set(painted)
-    others = [obj for obj in bpy.data.objects if obj not in chosen]
+    surfaces = [obj for obj in local if obj.type in SURFACE_TYPES]
+    painted = list(filter(_can_take_material, surfaces))
+    others = set(bpy.data.objects).difference(painted)
     shared = {obj.data for obj in others} | {slot.material for obj in others for slot in obj.material_slots}
-    own: dict[Material | None, Material] = {source.active_material: source.active_material}
+    values, repainted = _values(lead), {None: lead, lead: lead}
     for obj in painted:
-        if not obj.material_slots and not obj.data.library:
+        if not obj.material_slots:
             obj.data.materials.append(None)
         for slot in obj.material_slots:
-            if (old := slot.material) not in own:
-                own[old] = (
-                    source.active_material
-                    if old is None
-                    else old.copy()
-                    if old in shared or old.library
-                    else old
-                )
-                _set(own[old], values)
-            if own[old] != old:
+            if (old := slot.material) not in repainted:
+                new = old.copy() if old in shared or old.library else old
+                repainted |= {old: new, new: new}
+            if repainted[old] != old:
                 if obj.data in shared or obj.data.library:
                     slot.link = "OBJECT"
-                slot.material = own[old]
-                own[slot.material] = slot.material
-    _set(source.active_material, values)
-    return Outcome(len(painted), skipped)
+                slot.material = repainted[old]
+    for material in set(repainted.values()):
+        if not material.library:
+            _set(material, values)
+    return Outcome(len(painted), skipped + len(surfaces) - len(painted))

@@ -10,12 +10,12 @@ import numpy as np
 from bpy.types import Image, Material, Mesh, Object
 from mathutils import Matrix
 
-from ..rules import arrangement, shapes, stages, tags
+from ..rules import arrangement, shapes, stages
 from ..rules.matrices import Floats
 from ..rules.refusal import Refusal
 from ..rules.stages import Stage
 from ..rules.wording import quoted
-from . import ambient, folders, paint, selection, stored, versions, zones
+from . import ambient, folders, paint, seats, selection, stored, versions, zones
 
 LIGHTS = {"POINT": 100.0, "SUN": 3.0, "SPOT": 300.0}
 THINGS = (*shapes.PROFILES, "GROUP", *LIGHTS, "AMBIENT", "SEAT", "STAGE")
@@ -55,7 +55,8 @@ def add(thing: str, location: Sequence[float] = (0, 0, 0)) -> Object:
         ambient.make_ambient(obj := bpy.data.objects.new("Ambient Light", None))
     else:
         obj = bpy.data.objects.new(name, None if thing == "GROUP" else primitive(thing, name))
-    return _placed([obj], np.add(location, (0, 0, LIGHT_HEIGHT * (thing in (*LIGHTS, "AMBIENT")))).tolist())
+    height = LIGHT_HEIGHT if thing in (*LIGHTS, "AMBIENT") else 0
+    return _placed([obj], np.add(location, (0, 0, height)).tolist())
 
 
 def _placed(objects: Sequence[Object], location: Sequence[float]) -> Object:
@@ -68,20 +69,14 @@ def _placed(objects: Sequence[Object], location: Sequence[float]) -> Object:
 
 def _seat() -> list[Object]:
     """A zone and its label, under the lowest number that is free."""
-    seats = stored.read_all(bpy.context.scene.objects[:], stored.SEAT)
-    taken = [seat.get("index") for seat in seats if isinstance(seat, dict)]
-    index = next(number for number in range(len(taken) + 1) if number not in taken)
+    title = seats.title(number := next(seats.free_numbers()))
     mat = primitive("CUBE", "Seat", (2, 1, 0.01), paint.new_material("Seat", (0.2, 0.45, 0.8)))
     text = bpy.data.curves.new("Seat Label", "FONT")
-    text.body, text.size, text.align_x, text.resolution_u = f"Seat {index}", 0.3, "CENTER", 3
-    zone, label = (
-        bpy.data.objects.new(f"Seat {index}", mat),
-        bpy.data.objects.new(f"Seat {index} Label", text),
-    )
+    text.body, text.size, text.align_x, text.resolution_u = title, 0.3, "CENTER", 3
+    zone, label = bpy.data.objects.new(title, mat), bpy.data.objects.new(f"{title} Label", text)
     label.parent, label.location = zone, (0, -0.4, 0.015)
-    for obj, role in zip((zone, label), stages.SEAT_ROLES):
-        obj[stored.SEAT] = {"index": index, "role": role}
-        obj[stored.TAGS] = tags.TagList(("seat-group", f"seat-group-{index}")).text
+    seats.mark(zone, seats.ZONE, number)
+    seats.mark(label, seats.LABEL, number)
     return [zone, label]
 
 

@@ -13,8 +13,9 @@ from ..rules.matrices import Floats
 from ..rules.refusal import LossyRefusal, Refusal
 from ..rules.wording import listed, quoted
 from . import channels, stored
+from .locating import located
 from .outcome import Outcome
-from .spaces import Spaces, children_in, oddly_parented, parent_of
+from .spaces import children_in, oddly_parented, parent_of
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def moves_to(
     parents: dict[Object, Object | None], mounts: Mapping[Object, Mount] | None = None
 ) -> list[Move]:
     """The moves that give each object its new parent where it now stands."""
-    spaces, mounts = Spaces([*parents, *filter(None, parents.values())]), mounts or {}
+    spaces, mounts = located([*parents, *filter(None, parents.values())]), mounts or {}
     return [
         Move(
             obj,
@@ -126,7 +127,7 @@ def _settle(moves: Sequence[Move]) -> None:
     """Only Blender knows where a bone, a vertex or a path puts a child, so ask it and make up the difference."""
     if moves:
         bpy.context.view_layer.update()
-        spaces = Spaces([move.obj for move in moves])
+        spaces = located([move.obj for move in moves])
         for move, frame, inverse in zip(moves, spaces.frames, spaces.parent_inverses):
             channels.set_parent_inverse(move.obj, inverse @ matrices.inverses(frame[None])[0] @ move.frame)
 

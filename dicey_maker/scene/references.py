@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import bpy
-from bpy.types import ID, Object, Scene, bpy_struct
+from bpy.types import ID, HookModifier, Object, Scene, bpy_struct
 
 from . import versions
 
@@ -13,6 +13,8 @@ _SKIPPED = frozenset(
     ("parent", "rna_type", "original", "library", "override_library", "data", "active_material")
 )
 _NESTED = ("targets", "projectors", "properties", "inputs", "dof")
+# These have drivers of their own, and are copied with their owner.
+_DRIVEN_PARTS = ("shape_keys", "node_tree")
 
 
 class Pointer(NamedTuple):
@@ -32,6 +34,10 @@ def aim(block: ID, path: str, target: ID | None) -> None:
     struct = block.path_resolve(path[:start]) if start > 0 else block
     if path.endswith('"]'):
         struct[bpy.utils.unescape_identifier(path[start + 2 : -2])] = target
+    elif isinstance(struct, HookModifier):
+        # A new object would bind the hook afresh.
+        binding = struct.matrix_inverse.copy()
+        struct.object, struct.matrix_inverse = target, binding
     else:
         setattr(struct, path[start + 1 :], target)
     block.update_tag()
@@ -98,9 +104,11 @@ def _structs(block: ID) -> Iterator[tuple[str, bpy_struct]]:
         yield from named("nodes")
     elif getattr(block, "node_tree", None):
         yield from named("node_tree.nodes")
-    if animation := getattr(block, "animation_data", None):
-        for index in range(len(animation.drivers)):
-            yield from named(f"animation_data.drivers[{index}].driver.variables")
+    parts = {f"{name}.": getattr(block, name, None) for name in _DRIVEN_PARTS}
+    for prefix, owner in {"": block, **parts}.items():
+        if animation := getattr(owner, "animation_data", None):
+            for index in range(len(animation.drivers)):
+                yield from named(f"{prefix}animation_data.drivers[{index}].driver.variables")
 
 
 def redirect(blocks: Iterable[ID], replacements: Mapping[ID, ID]) -> None:

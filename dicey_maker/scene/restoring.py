@@ -10,9 +10,10 @@ from bpy.types import Object, PropertyGroup, Scene
 from ..rules import hierarchy
 from ..rules.matrices import Floats
 from . import folders, hiding, parenting, references, selection, trash
+from .locating import located
 from .outcome import Outcome
 from .parenting import Mount, Move
-from .spaces import Spaces, parent_of
+from .spaces import parent_of
 
 
 def restore(batch: int | None = None, force: bool = False) -> Outcome:
@@ -56,7 +57,7 @@ def _moves(scene: Scene, entries: dict[Object, PropertyGroup], entities: set[Obj
             if is_back and parents.get(child, child.parent) == link.foster_parent:
                 parents[child], mounts[child] = obj, Mount(**json.loads(link.detail))
     _break_cycles(parents)
-    spaces = Spaces([obj for obj in (*parents, *parents.values()) if obj and obj not in entries])
+    spaces = located([obj for obj in (*parents, *parents.values()) if obj and obj not in entries])
     frames = {obj: np.array(placement["frame"]) for obj, placement in placements.items()}
 
     def frame(obj: Object) -> Floats:

@@ -62,3 +62,18 @@ def surface_shader(tree: NodeTree) -> Node | None:
 def tangent_uv(material: Material) -> str | None:
     """The UV map that the material needs tangents along; "" is the default one."""
     return next((n.uv_map for n in used_nodes(material, ("NORMAL_MAP", "TANGENT"))), None)
+
+
+def uv_attribute_nodes(material: Material) -> list[Node]:
+    """The Attribute nodes that stand in for a UV map."""
+    return [node for node in used_nodes(material, ("ATTRIBUTE",)) if node.outputs["Vector"].is_linked]
+
+
+def has_tiles(material: Material) -> bool:
+    return any(node.image and node.image.source == "TILED" for node in used_nodes(material, ("TEX_IMAGE",)))
+
+
+def is_remapped(node: Node) -> bool:
+    """Whether an Image Texture node moves its UVs itself, by the Texture Mapping in its properties."""
+    mapping = node.texture_mapping
+    return any(mapping.translation) or any(mapping.rotation) or mapping.scale[:] != (1, 1, 1)

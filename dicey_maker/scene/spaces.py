@@ -1,4 +1,4 @@
-"""Where objects are. Blender does not update the matrices of disabled objects, so we work them out."""
+"""Where objects are, worked out from their channels, since Blender's own matrices are stale on disabled objects."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,6 +14,9 @@ from ..rules.matrices import Floats
 from .columns import Columns, having, numbered
 
 parent_of = attrgetter("parent")
+
+# These constraints act as a further parent.
+_CARRYING = ("CHILD_OF", "ARMATURE", "FOLLOW_PATH")
 
 
 def children_in(scene: Scene) -> dict[Object, list[Object]]:
@@ -105,5 +108,18 @@ class Spaces:
     @cached_property
     def frames(self) -> Floats:
         frames = self.parent_worlds @ self.parent_inverses
-        frames[self._odd] = self.worlds[self._odd] @ matrices.inverses(self.bases[self._odd])
+        return self._with_evaluated(frames, self._odd)
+
+    @cached_property
+    def motion_frames(self) -> Floats:
+        """The spaces in which a change of the channels shows: the frames, and the constraints that carry them."""
+        carried = [
+            row
+            for row in self.evaluated
+            if any(each.type in _CARRYING and each.enabled for each in self.objects[row].constraints)
+        ]
+        return self._with_evaluated(self.frames.copy(), carried) if carried else self.frames
+
+    def _with_evaluated(self, frames: Floats, rows: list[int]) -> Floats:
+        frames[rows] = self.worlds[rows] @ matrices.inverses(self.bases[rows])
         return frames

@@ -27,6 +27,8 @@ ZONE_NAME = "dt_zone_name"
 ZONE_FIELDS = "dt_zone_fields"
 AMBIENT_COLOR = "dt_ambient_color"
 AMBIENT_INTENSITY = "dt_ambient_intensity"
+# The add-on's registered properties. They hold local paths, and can turn up among the custom properties.
+SETTINGS = ("dicey", "dicey_trash", "dicey_override_edits")
 
 
 def register() -> None:

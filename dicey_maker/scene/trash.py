@@ -10,19 +10,21 @@ from bpy.types import ID, Collection, Object, PropertyGroup, Scene, bpy_prop_col
 from ..rules import hierarchy
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
-from . import folders, parenting, references, selection, stored, trash_records
+from . import folders, parenting, references, seats, selection, stored, trash_records
+from .locating import located
 from .outcome import Outcome
 from .parenting import Mount
-from .spaces import Spaces, children_in, parent_of
+from .spaces import children_in, parent_of
 
 # A trashed object gives up its name, so that a new one can have it. Blender files names that sort last fastest.
 NAME_MARK = "(trashed "
 
 
 def delete(objects: Sequence[Object], with_children: bool = False, force: bool = False) -> Outcome:
-    """Children move up to their nearest surviving ancestor, unless they go too."""
+    """Children move up to their nearest surviving ancestor, unless they go too. A seat's label always does."""
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
     children = children_in(scene)
+    objects = list(dict.fromkeys([*objects, *seats.labels_of(objects)]))
     doomed, skipped = stored.editable(
         hierarchy.with_descendants(objects, children) if with_children else objects
     )
@@ -78,7 +80,7 @@ def _link(links: bpy_prop_collection, owner: ID | None, detail: str = "") -> Pro
 def _record(
     scene: Scene, doomed: Sequence[Object], homes: dict[Object, list[Collection]]
 ) -> dict[Object, PropertyGroup]:
-    trash, spaces, present = scene.dicey_trash, Spaces(doomed), selection.in_layer(bpy.context.view_layer)
+    trash, spaces, present = scene.dicey_trash, located(doomed), selection.in_layer(bpy.context.view_layer)
     start, batch = len(trash), trash[-1].batch + 1 if trash else 0
     for _ in doomed:
         trash.add()
@@ -94,7 +96,7 @@ def _record(
 
 
 def _unlink(scene: Scene, doomed: Sequence[Object], homes: dict[Object, list[Collection]]) -> set[Object]:
-    """Take the objects out of this scene alone. Gives those that another scene holds."""
+    """Take the objects out of this scene alone. Gives those that another scene, or an instanced collection, holds."""
     others = {other: set(other.objects).intersection(doomed) for other in bpy.data.scenes if other != scene}
     for obj in doomed:
         for home in homes[obj]:
@@ -103,7 +105,9 @@ def _unlink(scene: Scene, doomed: Sequence[Object], homes: dict[Object, list[Col
         # It held these through a collection that the two scenes share.
         for obj in held.difference(other.objects):
             other.collection.objects.link(obj)
-    return set().union(*others.values())
+    outside = set(bpy.data.collections).difference(folders.of_scene(scene))
+    in_collections = {obj for collection in outside if collection.users for obj in collection.objects}
+    return in_collections.intersection(doomed).union(*others.values())
 
 
 def _cut_references(scene: Scene, entries: dict[Object, PropertyGroup], elsewhere: Members[Object]) -> None:

@@ -6,15 +6,17 @@ from typing import Any
 import bpy
 from bpy.types import ID, Action, FCurve, Light, Material, NodeTree, Object, bpy_struct
 
-# Before 5.0, registered properties share their storage with the artist's custom properties.
-_SHARED_STORAGE = bpy.app.version < (5, 0)
 # Blender's exporter fails on a node group whose library is gone. Later ones read what is plugged into it.
 FAILS_ON_MISSING_GROUPS = bpy.app.version < (5, 2)
 
 
 def is_registered_setting(owner: bpy_struct, key: str) -> bool:
-    """Whether a custom property is really some add-on's setting."""
-    return _SHARED_STORAGE and getattr(owner.bl_rna.properties.get(key), "is_runtime", False)
+    """Whether a custom property is really some add-on's setting.
+
+    Before 5.0 the two share their storage. Later versions give an older file's properties to both.
+    """
+    is_registered = getattr(owner.bl_rna.properties.get(key), "is_runtime", False)
+    return is_registered and (bpy.app.version < (5, 0) or key in (owner.bl_system_properties_get() or ()))
 
 
 def node_tree(owner: Material | Light) -> NodeTree | None:

@@ -11,17 +11,20 @@ _TRANSFORMS = ("TRANSFORM_OT", "DICEY_OT_transform")
 
 
 def _runs(prefixes: tuple[str, ...]) -> bool:
+    windows = bpy.context.window_manager.windows
     return any(
-        window.screen.is_animation_playing
-        or any(operator.bl_idname.startswith(prefixes) for operator in window.modal_operators)
-        for window in bpy.context.window_manager.windows
+        operator.bl_idname.startswith(prefixes) for window in windows for operator in window.modal_operators
     )
 
 
-def is_only_moving() -> bool:
-    """During a drag or playback, objects move but none is added, removed, tagged or selected."""
+def is_dragging() -> bool:
+    """During a drag, objects move but none is added, removed, tagged or selected."""
     return _runs(_TRANSFORMS)
 
 
+def is_playing() -> bool:
+    return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
+
+
 def is_busy() -> bool:
-    return _runs(_GESTURES) or bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE")
+    return _runs(_GESTURES) or is_playing() or any(map(bpy.app.is_job_running, ("RENDER", "OBJECT_BAKE")))

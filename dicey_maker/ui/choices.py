@@ -1,10 +1,7 @@
 """The choices that more than one operator, panel or setting offers."""
 
-from ..rules import arrangement, tags
+from ..rules import arrangement
 
-KINDS = [(kind, kind.title(), f"The game treats it as a {kind}") for kind in tags.KINDS[:-1]] + [
-    (tags.DEFAULT_KIND, tags.DEFAULT_KIND.title(), "No particular kind")
-]
 TARGETS = [
     ("GLTF", "glTF", "For three.js, Godot, Bevy and Unity"),
     (
@@ -29,6 +26,16 @@ SCALE_MODES = [
     ("BOTH", "Both", "Scale the sizes and the gaps"),
 ]
 AXES = [(axis, axis, f"The world's {axis} axis") for axis in arrangement.AXES]
+EDGES = [
+    ("MIN", "Min", "The low edges"),
+    ("CENTRE", "Centre", "The middles"),
+    ("MAX", "Max", "The high edges"),
+]
+PATTERNS = [
+    ("ROW", "Row", "A row along X"),
+    ("GRID", "Grid", "A grid that is nearly square"),
+    ("RING", "Ring", "A ring"),
+]
 TOOL_MODES = [
     ("SELECT", "Select", "Select only, with no gizmo", "RESTRICT_SELECT_OFF", 0),
     ("MOVE", "Move", "Move with the gizmo and the arrow keys", "EMPTY_ARROWS", 1),

@@ -7,27 +7,53 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
 from ..exchange import cache
+from ..exchange.prefabs import renaming
 from ..scene import changes, data_version
 from . import activity, live_timer, overview, tag_field
+from .operators import check
 
 
-@persistent
-def _updated(_scene: Scene, depsgraph: Depsgraph) -> None:
+def _evaluated(depsgraph: Depsgraph, has_only_moved: bool) -> None:
     if depsgraph.mode != "VIEWPORT":
         return
-    if activity.is_only_moving():
+    if has_only_moved:
         overview.forget_positions()
     else:
         overview.forget()
     # Selecting updates the scene and nothing else. So do a few real edits, so it is still looked into.
-    live_timer.wake(shows=any(map(depsgraph.id_type_updated, ("OBJECT", "MATERIAL", "COLLECTION", "IMAGE"))))
+    is_edit = any(not isinstance(update.id, Scene) for update in depsgraph.updates)
+    live_timer.wake(shows=is_edit)
+    if is_edit:
+        check.outdate()
+
+
+@persistent
+def _updated(_scene: Scene, depsgraph: Depsgraph) -> None:
+    _evaluated(depsgraph, activity.is_dragging())
+
+
+@persistent
+def _frame_changed(_scene: Scene, depsgraph: Depsgraph) -> None:
+    _evaluated(depsgraph, activity.is_playing())
+
+
+def _announced(is_certain: bool) -> None:
+    overview.forget()
+    live_timer.wake()
+    if is_certain:
+        check.outdate()
 
 
 @persistent
 def _replaced(*_: object) -> None:
-    """An undo or a redo replaces every datablock."""
-    overview.forget()
-    live_timer.wake()
+    """Undoing, redoing and loading can replace any datablock."""
+    _announced(is_certain=True)
+
+
+@persistent
+def _undone(*_: object) -> None:
+    renaming.follow_again()
+    _replaced()
 
 
 @persistent
@@ -36,6 +62,7 @@ def _loading(*_: object) -> None:
     tag_field.clear()
     live_timer.shut_down()
     cache.shared.clear()
+    renaming.forget()
 
 
 @persistent
@@ -50,11 +77,11 @@ def _saved(*_: object) -> None:
 
 _HANDLERS = {
     "depsgraph_update_post": _updated,
-    "frame_change_post": _updated,
+    "frame_change_post": _frame_changed,
     "undo_pre": _replaced,
-    "undo_post": _replaced,
+    "undo_post": _undone,
     "redo_pre": _replaced,
-    "redo_post": _replaced,
+    "redo_post": _undone,
     "load_pre": _loading,
     "load_post": _replaced,
     "save_pre": _saving,
@@ -67,6 +94,6 @@ def register(undo: ExitStack) -> None:
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
         undo.callback(getattr(bpy.app.handlers, event).remove, handler)
-    changes.listeners.append(_replaced)
-    undo.callback(changes.listeners.remove, _replaced)
+    changes.listeners.append(_announced)
+    undo.callback(changes.listeners.remove, _announced)
     live_timer.start()

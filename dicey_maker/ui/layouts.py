@@ -24,12 +24,12 @@ class InSidebar:
     bl_category = "Dicey"
 
 
-def _scale() -> float:
+def pixel_scale() -> float:
     return bpy.context.preferences.system.ui_scale or 1.0
 
 
 def _room() -> float:
-    return bpy.context.region.width / _scale() - _PANEL_MARGINS
+    return bpy.context.region.width / pixel_scale() - _PANEL_MARGINS
 
 
 def _width(text: str) -> float:
@@ -71,18 +71,34 @@ def button(
         setattr(properties, name, value)
 
 
-def list_row(layout: UILayout, indent: float = 0) -> tuple[UILayout, UILayout, UILayout]:
+class ListRow:
     """A list's row as a gutter, a name, and room for two icons. A long name squeezes neither of the others."""
-    units = (_room() - _ICON) / _ICON
-    start = layout.split(factor=1 - 2.2 / units, align=True)
-    gutter = name = start.row(align=True)
-    if indent:
-        split = name.split(factor=min(indent / (units - 2.2), 0.6), align=True)
-        gutter, name = split.row(align=True), split.row(align=True)
-        gutter.alignment = "RIGHT"
-    end = start.row(align=True)
-    end.alignment = "RIGHT"
-    return gutter, name, end
+
+    def __init__(self, layout: UILayout, indent: float = 0) -> None:
+        width = _room() - _ICON
+        self._name_width = width - 2.2 * _ICON
+        start = layout.split(factor=self._name_width / width, align=True)
+        self.gutter = self.name = start.row(align=True)
+        if indent:
+            share = min(indent * _ICON / self._name_width, 0.6)
+            split = self.name.split(factor=share, align=True)
+            self.gutter, self.name = split.row(align=True), split.row(align=True)
+            self.gutter.alignment = "RIGHT"
+            self._name_width *= 1 - share
+        self.end = start.row(align=True)
+        self.end.alignment = "RIGHT"
+
+    def name_button(self, operator: str, text: str, icon: str = "NONE", **arguments: Any) -> None:
+        """A flat button that fills the name's room, with its text at the left, where Blender would centre it."""
+        flat: dict[str, Any] = {"emboss": False, "depress": False}
+        share = (_width(text) + _PILL_PADDING + (0 if icon == "NONE" else _ICON)) / self._name_width
+        has_room = share < 0.8
+        row = self.name.split(factor=share + 0.05, align=True) if has_room else self.name
+        left = row.row(align=True)
+        left.alignment = "LEFT"
+        button(left, operator, text, icon, translate=False, **flat | arguments)
+        if has_room:
+            button(row, operator, " ", **arguments | flat)
 
 
 def redraw() -> None:
@@ -90,15 +106,3 @@ def redraw() -> None:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 area.tag_redraw()
-
-
-def row_button(layout: UILayout, operator: str, text: str, icon: str = "NONE", **arguments: Any) -> None:
-    """A flat button that fills a list's row, with its text at the left, where Blender would centre it."""
-    row = layout.row(align=True)
-    left = row.row(align=True)
-    left.alignment = "LEFT"
-    flat: dict[str, Any] = {"emboss": False, "depress": False}
-    button(left, operator, text, icon, translate=False, **flat | arguments)
-    # The rest of the row takes clicks too, unless a long text needs the room.
-    if _width(text) < _room() / 4:
-        button(row, operator, " ", **arguments | flat)

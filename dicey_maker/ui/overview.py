@@ -51,6 +51,10 @@ class Overview:
         return tagging.census(self.tags_of.values())
 
     @cached_property
+    def author_tags(self) -> list[str]:
+        return [tag for tag in self.in_scene if not tag.startswith(tags.PLATFORM)]
+
+    @cached_property
     def in_selection(self) -> Counter[str]:
         return Counter(tagging.census(self.tags_of.get(obj, ()) for obj in self.selected))
 

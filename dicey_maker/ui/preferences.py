@@ -3,7 +3,7 @@
 import bpy
 import rna_keymap_ui
 from bpy.props import EnumProperty, FloatVectorProperty
-from bpy.types import AddonPreferences, Context, UILayout
+from bpy.types import AddonPreferences, Context, KeyMapItem, UILayout
 
 from .tool import keys
 
@@ -54,7 +54,17 @@ def _draw_keymap(layout: UILayout, context: Context) -> None:
     if keymap := config.keymaps.get(keys.KEYMAP):
         layout.context_pointer_set("keymap", keymap)
         for item in reversed(keymap.keymap_items):  # Blender holds an add-on's keys last first.
-            rna_keymap_ui.draw_kmi([], config, keymap, item, layout, 0)
+            row = layout.split(factor=0.2)
+            row.label(text=_variant(item))
+            rna_keymap_ui.draw_kmi([], config, keymap, item, row, 0)
+
+
+def _variant(item: KeyMapItem) -> str:
+    """What tells apart the keys that run one operator."""
+    given = item.properties
+    values = {name: getattr(given, name) for name in given.keys()} if given else {}  # noqa: SIM118 - no dict
+    words = [name if value is True else str(value) for name, value in values.items() if value is not False]
+    return ", ".join(words).replace("_", " ").title()
 
 
 def current() -> DiceyPreferences:

@@ -7,7 +7,7 @@ from bpy.props import PointerProperty
 
 from ..exchange import extensions
 from ..scene import stored, trash_records
-from . import handlers, prefab_palette, preferences, session, settings, tag_field
+from . import handlers, lists, prefab_palette, preferences, session, settings, tag_field
 from .operators import behaviours, building, check, files, group_edit, hierarchy, prefabs, selection, tags
 from .panels import build, editing, export, inspector, menu
 from .panels import hierarchy as hierarchy_panel
@@ -15,11 +15,12 @@ from .panels import tags as tags_panel
 from .tool import bookmarks, draw_zone, gizmo, overlays, pick_parent, select, toolbar, transform
 
 _MODULES = (
-    *(settings, session, preferences, tag_field),
+    *(settings, lists, session, preferences, tag_field),
     *(tags, selection, group_edit, hierarchy, building, prefabs, behaviours, files, check),
     *(select, transform, bookmarks, pick_parent, draw_zone, gizmo),
-    # The sidebar shows panels in this order.
-    *(tags_panel, export, editing, hierarchy_panel, inspector, build, menu),
+    # The sidebar shows panels in this order. Clicks in the first two change the selection, and with it the
+    # height of the others, so they are on top, where they hold still under the pointer.
+    *(build, hierarchy_panel, tags_panel, export, editing, inspector, menu),
 )
 _POINTERS = ((bpy.types.Scene, settings.DiceySettings), (bpy.types.WindowManager, session.DiceySession))
 _MENU_ITEMS = (
@@ -40,6 +41,8 @@ def register(undo: ExitStack) -> None:
     for owner, group in _POINTERS:
         owner.dicey = PointerProperty(type=group)
         undo.callback(delattr, owner, "dicey")
+    bpy.types.Material.dicey_base_color = inspector.declare_base_colour()
+    undo.callback(delattr, bpy.types.Material, "dicey_base_color")
     for name, item in _MENU_ITEMS:
         getattr(bpy.types, name).append(item)
         undo.callback(getattr(bpy.types, name).remove, item)

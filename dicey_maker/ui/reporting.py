@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Menu, Operator
 
 from ..exchange.steps import collector_paused
 from ..rules.refusal import LossyRefusal, Refusal
-from ..rules.wording import counted
+from ..rules.wording import counted, last_line
 from ..scene import changes
 from . import layouts
 
@@ -35,8 +35,16 @@ def attempt(operator: Operator, action: Callable[[], Result | str | None]) -> Re
     if answer:
         operator.report({"INFO"}, answer)
     if "UNDO" in getattr(operator, "bl_options", ()):
-        changes.announce()
+        changes.announce(is_certain=False)
     return {"FINISHED"}
+
+
+def hand_over(operator: Callable[..., Result], *how: str | bool, **arguments: Any) -> Result:
+    """Call another operator. Python gets its refusal as an exception, which would show as a traceback."""
+    try:
+        return operator(*how, **arguments)
+    except RuntimeError as error:
+        raise Refusal(last_line(error)) from error
 
 
 def _offer_to_go_ahead(operator: Operator, loss: str) -> None:

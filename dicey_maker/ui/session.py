@@ -11,20 +11,12 @@ from bpy.props import (
     IntProperty,
     StringProperty,
 )
-from bpy.types import Collection, Context, Object, PropertyGroup, bpy_prop_collection
+from bpy.types import Collection, Context, Object, PropertyGroup
 
-from ..rules import nudges, tags
-from ..scene import folders, selection, tagging
-from . import choices, layouts, overview, tag_field
-
-
-def _kind(_session: PropertyGroup) -> int:
-    primary = overview.of(bpy.context).primary
-    return tags.KINDS.index(tagging.kind(primary) if primary else tags.DEFAULT_KIND)
-
-
-def _set_kind(_session: PropertyGroup, number: int) -> None:
-    bpy.ops.dicey.set_kind("EXEC_DEFAULT", True, kind=tags.KINDS[number])
+from ..rules import nudges
+from ..scene import folders, selection
+from . import choices, layouts, tag_field, tree
+from .lists import DiceyRow
 
 
 def _redraw(_session: PropertyGroup, _context: Context) -> None:
@@ -35,19 +27,8 @@ def _first_page(session: PropertyGroup, _context: Context) -> None:
     session.prefab_page = 1
 
 
-class DiceyRow(PropertyGroup):
-    """Stands for one row of a list whose content is worked out in Python."""
-
-
 class DiceySession(PropertyGroup):
     tag_entry: tag_field.declare()
-    kind: EnumProperty(
-        name="Kind",
-        description="What the selected objects are in the game",
-        items=choices.KINDS,
-        get=_kind,
-        set=_set_kind,
-    )
     scale_gizmo: EnumProperty(
         name="Scale Gizmo",
         description="What the scale gizmo and the scale keys do to several objects",
@@ -110,6 +91,7 @@ class DiceySession(PropertyGroup):
     tag_rows: CollectionProperty(type=DiceyRow)
     tree_rows: CollectionProperty(type=DiceyRow)
     no_row: IntProperty(name="Row", get=lambda _: -1, set=lambda _, __: None)
+    primary_row: IntProperty(name="Row", get=lambda _: tree.primary_row(bpy.context), set=lambda _, __: None)
 
     @property
     def grid_step(self) -> float:
@@ -128,20 +110,4 @@ class DiceySession(PropertyGroup):
         )
 
 
-def draw_list(layout: bpy.types.UILayout, list_type: str, rows_name: str, count: int, height: int) -> None:
-    """A scrolling list of `count` rows, which the list type draws by their index."""
-    session = bpy.context.window_manager.dicey
-    rows: bpy_prop_collection = getattr(session, rows_name)
-    if (have := len(rows)) > 2 * count:
-        rows.clear()
-        have = 0
-    for index in range(have - 1, count - 1, -1):
-        rows.remove(index)
-    for _ in range(count - have):
-        rows.add()
-    layout.template_list(
-        list_type, "", session, rows_name, session, "no_row", rows=min(count, height), sort_lock=True
-    )
-
-
-CLASSES = (DiceyRow, DiceySession)
+CLASSES = (DiceySession,)

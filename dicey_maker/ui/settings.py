@@ -35,7 +35,7 @@ class DiceyLegendRow(PropertyGroup):
     shape: EnumProperty(
         name="Shape",
         items=[
-            ("WALL", "Wall", "Fills its cell, with no floor under it"),
+            ("WALL", "Wall", "Fills its cell. A thin prefab gets a floor, and joins the walls beside it"),
             ("FLOOR", "Floor", "A tile"),
             ("MARKER", "Marker", "Stands on a floor tile"),
         ],

@@ -1,6 +1,6 @@
 """The sidebar's tree of folders, entities and tag groups. An item is a collection, an object, or a tag."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from operator import attrgetter
 
 from bpy.types import Collection, Context, Object
@@ -33,8 +33,19 @@ def toggle(item: Item) -> None:
 def rows(context: Context) -> list[Row[Item]]:
     view, query = overview.of(context), context.window_manager.dicey.name_filter
     return view.derived(
-        "tree", (query, frozenset(_toggled)), lambda: _matches(view, query) if query.strip() else _tree(view)
+        "tree", _inputs(context), lambda: _matches(view, query) if query.strip() else _tree(view)
     )
+
+
+def primary_row(context: Context) -> int:
+    """-1 when the primary has no row that shows."""
+    view, shown = overview.of(context), rows(context)
+    numbers = (number for number, row in enumerate(shown) if row.item == view.primary)
+    return view.derived("primary row", _inputs(context), lambda: next(numbers, -1) if view.primary else -1)
+
+
+def _inputs(context: Context) -> Hashable:
+    return context.window_manager.dicey.name_filter, frozenset(_toggled)
 
 
 def _matches(view: Overview, query: str) -> list[Row[Item]]:

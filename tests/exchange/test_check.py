@@ -3,6 +3,7 @@ import math
 import bpy
 
 from dicey_maker import api
+from dicey_maker.ui.operators import check
 from tests.support import make
 from tests.support.make import obj
 from tests.support.state import act
@@ -54,7 +55,7 @@ def test_every_kind_of_problem(tmp_path):
         ("render-differs", "Smooth"),
         ("bad-zone", "Zone"),
     }
-    assert found() == expected | {("not-exported",)}
+    assert found() == expected | {("not-exported", "Panel")}
     obj("Typo").data.vertices[0].co.x = obj("Forged").location.x = math.nan
     assert found() == expected | {("non-finite", "Typo"), ("non-finite", "Forged")}
 
@@ -76,3 +77,27 @@ def test_scattered_objects_count_too(tmp_path):
     assert api.check().texture_bytes == 4800
     (tmp_path / "bark.png").unlink()
     assert found() == {("missing-texture", "Tree")}
+
+
+def test_what_the_export_leaves_out_can_be_selected():
+    noisy = make.material("Noisy")
+    make.feed(make.shader(noisy).inputs["Base Color"], "ShaderNodeTexNoise")
+    make.cube("Rock", material=noisy), make.light('Panel: "soft"', "AREA")
+    assert found() == {("not-exported", "Rock"), ("not-exported", 'Panel: "soft"')}
+
+
+def test_a_report_is_outdated_by_an_edit_and_not_by_selecting():
+    make.cube("Typo", dt_tags="Red Team")
+    for edit in (lambda: api.tag_add([obj("Typo")], "new"), lambda: api.group_move([obj("Typo")], (1, 0, 0))):
+        bpy.ops.dicey.check()
+        bpy.ops.dicey.check_select(index=0)
+        bpy.context.view_layer.update()
+        assert bpy.context.scene.session_uid not in check.outdated
+        edit()
+        bpy.context.view_layer.update()
+        assert bpy.context.scene.session_uid in check.outdated
+
+
+def test_a_texture_that_geometry_nodes_set_counts(tmp_path):
+    make.painted_by_nodes(make.cube(), make.textured(make.png(tmp_path / "a.png", size=30)))
+    assert api.check().texture_bytes == 4800

@@ -250,3 +250,16 @@ def test_killing_blender_leaves_the_old_file_whole_and_no_worker(moment, tmp_pat
         assert time.monotonic() < deadline
         time.sleep(0.1)
     assert (tmp_path / "scene.gltf").read_text() == "old"
+
+
+def test_a_backup_keeps_the_files_that_it_points_at(game):
+    bpy.context.scene.dicey.live_separate = True
+    run()
+    (path := game / "scene.gltf").write_text(path.read_text().replace('"Cube"', '"Theirs"'))
+    for reach in (3, 4, 5):
+        obj("Cube").data.vertices[0].co.x = reach
+        if nudge().state == "PAUSED":
+            bpy.ops.dicey.live_overwrite()
+    (backup,) = game.glob("*.backup-*")
+    node.assert_valid(backup)
+    assert len(list(game.rglob("*.bin"))) == 2

@@ -2,6 +2,7 @@ import base64
 import io
 import json
 import shutil
+from pathlib import Path
 
 import addon_utils
 import bpy
@@ -172,7 +173,7 @@ def test_update_keeps_transforms_parents_and_added_tags(project):
 def test_rename_and_delete(project):
     save_chest(project)
     api.prefab_place("chest")
-    act("prefab_rename", name="chest", new_name="Chest")
+    bpy.ops.dicey.prefab_rename(name="chest", new_name="Chest")
     assert (api.prefabs(), len(api.prefab_instances("Chest")), len(api.prefab_place("Chest").modifiers)) == (
         ["Chest"],
         1,
@@ -349,7 +350,7 @@ def test_a_kit_is_imported_saved_and_built_along_its_walls(project, tmp_path):
     bpy.context.scene.dicey.map_cell = 4
     assert api.build_map("###\n#..\n#", prefabs=kit).notes == ()
     turned = {place(each.name): round(each.rotation_euler.z, 2) for each in api.prefab_instances("wall")}
-    assert turned == {(x, 4, 1.5): 0 for x in (-4, 0, 4)} | {(-4, y, 1.5): 1.57 for y in (0, -4)}
+    assert turned == {(x, 4, 1.5): 0 for x in (-3, 0, 4)} | {(-4, y, 1.5): 1.57 for y in (3, 0, -4)}
     assert {place(each.name)[2] for each in api.prefab_instances("tile")} == {-0.1}
 
 
@@ -362,3 +363,117 @@ def test_a_cutter_in_a_disabled_collection_stays_out_of_sight(how, project, expo
     another_file(project)
     api.snap_to_floor(api.paste()[:1] if how == "paste" else [api.prefab_place("wall")])
     assert (export().names, obj("Cutter").visible_get(), place("Wall")[2]) == (["Wall"], False, 0.5)
+
+
+def test_thin_walls_meet_at_corners_and_stand_on_a_floor(project):
+    api.prefab_save([make.cube("Wall", scale=(2, 0.2, 1))], "wall")
+    another_file(project)
+    api.build_map("###\n#.#\n###", prefabs={"#": "wall"})
+    assert len(api.tagged("floor")) == 9
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    for angle in np.linspace(0, 2 * np.pi, 48):
+        assert bpy.context.scene.ray_cast(depsgraph, (0, 0, 0.5), (np.cos(angle), np.sin(angle), 0))[0]
+    walls = compare.viewport_triangles().reshape(-1, 3)
+    assert np.allclose(np.abs(walls[np.abs(walls).max(axis=1) < 2.9]).max(), 2.1, atol=1e-4)
+
+
+def test_building_a_map_again_unticks_the_earlier_build_unless_it_was_moved(export):
+    api.build_map("#P#", "Crypt")
+    (note,) = api.build_map("#E#", "Crypt").notes
+    assert note.startswith('"Crypt" stood in the same place')
+    assert [name for name in export().names if "player" in name or "enemy" in name] == ["enemy_1"]
+    assert len(api.tagged("player-start")) == 1
+    api.group_move(bpy.data.collections["Crypt.001"].objects, (0, 10, 0))
+    assert api.build_map("#b#", "Crypt").notes == ()
+
+
+def test_a_rename_reaches_the_legend_and_outlasts_undo(project):
+    save_chest(project)
+    api.prefab_place("chest")
+    bpy.ops.dicey.legend_edit(action="RESET")
+    bpy.context.scene.dicey.legend[0].prefab = "chest"
+    bpy.ops.ed.undo_push()
+    bpy.ops.dicey.prefab_rename("EXEC_DEFAULT", True, name="chest", new_name="trunk")
+    for step in (lambda: None, bpy.ops.ed.undo, bpy.ops.ed.redo):
+        step()
+        assert (len(api.prefab_instances("trunk")), bpy.context.scene.dicey.legend[0].prefab) == (1, "trunk")
+
+
+def test_update_brings_new_vertex_weights(project):
+    api.prefab_save([make.character()[0]], "hero")
+    another_file(project)
+    api.prefab_place("hero")
+    bpy.ops.wm.save_as_mainfile(filepath=str(project / "level.blend"))
+    obj("Hero").vertex_groups["Upper"].add(range(8), 0.25, "REPLACE")
+    api.prefab_save(api.prefab_instances("hero"), "hero")
+    bpy.ops.wm.open_mainfile(filepath=str(project / "level.blend"))
+    api.prefab_update("hero")
+    (body,) = [each for each in bpy.context.scene.objects if each.type == "MESH"]
+    assert body.vertex_groups["Upper"].weight(7) == 0.25
+
+
+def test_a_prefab_keeps_an_armatures_spare_clips_and_later_keys(project, export):
+    rig, _ = make.character()
+    rig.animation_data.action.name, rig.animation_data.action.use_fake_user = "Run", True
+    rig.animation_data_clear()
+    api.prefab_save([rig], "hero")
+    another_file(project)
+    root = api.prefab_place("hero")
+    (rig,) = root.children
+    for frame in (1, 9):
+        rig.pose.bones["Upper"].rotation_euler.y = frame / 9
+        rig.pose.bones["Upper"].keyframe_insert("rotation_euler", frame=frame)
+    rig.animation_data.action.name = "Wave"
+    api.prefab_save([root], "hero")
+    assert sorted(clip["name"] for clip in Gltf(project / "prefabs/hero.gltf")["animations"]) == [
+        "Run",
+        "Wave",
+    ]
+
+
+def brought_over(how, root, project):
+    api.copy([root]) if how == "paste" else api.prefab_save([root], "thing")
+    another_file(project)
+    return api.paste()[0] if how == "paste" else api.prefab_place("thing")
+
+
+@pytest.mark.parametrize("how", ["paste", "prefab"])
+def test_every_kind_of_data_comes_along(how, project):
+    root = make.thing("Sign", bpy.data.curves.new("Sign", "FONT"))
+    font = shutil.copy(next(Path(bpy.utils.system_resource("DATAFILES"), "fonts").glob("Inter*")), project)
+    root.data.font = bpy.data.fonts.load(font)
+    make.thing("Hair", bpy.data.hair_curves.new("Hair"), parent=root)
+    make.thing("Probe", bpy.data.lightprobes.new("Probe", "SPHERE"), parent=root)
+    make.thing("Speaker", bpy.data.speakers.new("Speaker"), parent=root)
+    brought_over(how, root, project)
+    assert sorted(each.type for each in bpy.data.objects if each.data) == [
+        "CURVES",
+        "FONT",
+        "LIGHT_PROBE",
+        "SPEAKER",
+    ]
+    font = obj("Sign").data.font
+    assert (font.name.startswith("Inter"), font.library, bpy.data.libraries[:]) == (True, None, [])
+    assert how == "paste" or (font.packed_file and project.name not in font.filepath)
+
+
+@pytest.mark.parametrize("how", ["paste", "prefab"])
+def test_a_driver_that_reads_the_scene_brings_none_of_it_along(how, project):
+    make.cube("Bystander", into=make.folder("Level"))
+    brought_over(how, make.driven_by_scene(make.cube("Door")), project)
+    assert ([each.name for each in bpy.data.objects if each.data], len(bpy.data.scenes)) == (["Door"], 1)
+    assert obj("Door").animation_data.drivers[0].driver.variables[0].targets[0].id == bpy.context.scene
+    if how == "prefab":
+        bpy.ops.wm.open_mainfile(filepath=str(project / "prefabs/thing.blend"))
+        assert not any(scene.objects or scene.dicey.project_dir for scene in bpy.data.scenes)
+
+
+@pytest.mark.parametrize("same_file", [False, True])
+def test_paste_brings_unsaved_paint(same_file):
+    (image := bpy.data.images.new("Sketch", 2, 2)).pixels = [1, 0, 0, 1] * 4
+    make.feed(make.shader(paint := make.material()).inputs["Base Color"], "ShaderNodeTexImage", image=image)
+    api.copy([make.cube(material=paint)])
+    if not same_file:
+        make.new_file()
+    pasted = api.paste()[0].active_material.node_tree.nodes["Image Texture"].image
+    assert (pasted.pixels[:4], len(bpy.data.images)) == ((1, 0, 0, 1), 1)

@@ -107,3 +107,16 @@ def test_a_symbolic_link_and_the_files_permissions_stay(tmp_path):
     (tmp_path / "link.glb").symlink_to(real)
     api.export(tmp_path / "link.glb")
     assert (real.read_bytes()[:4], real.stat().st_mode & 0o777) == (b"glTF", 0o640)
+
+
+def test_settings_that_an_older_blender_stored_among_the_custom_properties_stay_out(export, tmp_path):
+    scene = bpy.context.scene
+    bpy.types.Scene.theirs = bpy.props.StringProperty()
+    try:
+        scene.theirs = scene["theirs"] = str(tmp_path)
+        scene.pop("dicey", None)
+        scene["dicey"], scene["gravity_scale"] = {"project_dir": str(tmp_path)}, 2
+        make.cube()
+        assert export()["scenes"][0]["extras"] == {"gravity_scale": 2}
+    finally:
+        del bpy.types.Scene.theirs

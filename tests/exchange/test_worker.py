@@ -246,3 +246,67 @@ def test_node_set_ups_that_gltf_cannot_hold_are_named(tmp_path, export):
         "Mixed",
     ]
     assert "KHR_materials_clearcoat" in gltf["extensionsUsed"]
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_curve_wears_the_material_that_its_nodes_set(hidden, export):
+    rope = make.rope(make.material("Hemp"))
+    rope.data.materials.append(make.material("Old"))
+    rope.hide_viewport = hidden
+    assert [each["name"] for each in export()["materials"]] == ["Hemp"]
+
+
+def test_uvs_from_an_attribute_in_a_material_that_nodes_set(export, tmp_path):
+    paint = make.textured(make.png(tmp_path / "a.png"))
+    texture = paint.node_tree.nodes["Image Texture"]
+    make.feed(texture.inputs[0], "ShaderNodeAttribute", "Vector", attribute_name="uv")
+    store = make.painted_by_nodes(make.cube(), paint, "GeometryNodeStoreNamedAttribute")
+    store.data_type, store.domain, store.inputs["Name"].default_value = "FLOAT_VECTOR", "CORNER", "uv"
+    make.feed(store.inputs["Value"], "GeometryNodeInputPosition")
+    gltf = export()
+    index = gltf["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"].get("texCoord", 0)
+    uvs = gltf.accessor(gltf["meshes"][0]["primitives"][0]["attributes"][f"TEXCOORD_{index}"])
+    assert (set(uvs[:, 0]), gltf.notes) == ({-0.5, 0.5}, "")
+    make.rope(paint)
+    assert '"uv" is left out' in export().notes
+
+
+def test_a_shape_keys_vertex_group_limits_it(export):
+    (cube := make.cube()).shape_key_add()
+    key = cube.shape_key_add()
+    key.data[0].co.x = key.data[7].co.x = 3
+    cube.vertex_groups.new(name="Half").add([0], 0.5, "REPLACE")
+    key.value, key.vertex_group = 1, "Half"
+    assert export().triangles()[..., 0].max() == pytest.approx(1.25)
+
+
+def test_what_no_exporter_can_write_of_attributes_mappings_and_curve_keys_is_named(export, tmp_path):
+    tinted, shifted = make.material("Tinted"), make.textured(make.png(tmp_path / "a.png"))
+    make.feed(make.shader(tinted).inputs["Base Color"], "ShaderNodeAttribute", attribute_name="tint")
+    make.cube(material=tinted).data.attributes.new("tint", "FLOAT_COLOR", "FACE")
+    shifted.node_tree.nodes["Image Texture"].texture_mapping.scale = (4, 4, 4)
+    (rope := make.rope(shifted)).shape_key_add()
+    rope.shape_key_add().keyframe_insert("value")
+    notes = export().notes
+    assert all(
+        words in notes for words in ('"tint" is left out', "Texture Mapping", "Only a mesh's shape keys")
+    )
+
+
+def test_a_disabled_curve_that_goes_from_2d_to_3d_is_read_again(export):
+    bpy.ops.curve.primitive_bezier_circle_add()
+    curve, bpy.context.object.hide_viewport = bpy.context.object.data, True
+    curve.dimensions, curve.extrude = "2D", 0.1
+    curve.fill_mode = "FRONT"
+    filled = len(export().triangles())
+    curve.dimensions = "3D"
+    assert len(export().triangles()) < filled
+
+
+@pytest.mark.parametrize("deforms", [False, True])
+@pytest.mark.parametrize("coat", [0, 1])
+def test_a_texture_on_a_mesh_without_uvs_gives_a_valid_file(coat, deforms, export, tmp_path):
+    body = make.character()[1] if deforms else make.cube()
+    body.data.materials.append(make.textured(make.png(tmp_path / "a.png"), Coat_Weight=coat))
+    body.data.uv_layers.remove(body.data.uv_layers[0])
+    assert len(export()["textures"]) == 1

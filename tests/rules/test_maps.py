@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dicey_maker.exchange import levels
 from dicey_maker.rules import maps
 from dicey_maker.rules.refusal import Refusal
 
@@ -56,7 +57,7 @@ def test_an_unknown_character_is_floor_and_is_reported_where_it_is_in_the_file()
 def test_what_is_no_map_is_refused_with_the_cause(data, cause, tmp_path):
     (path := tmp_path / "map.txt").write_bytes(data)
     with pytest.raises(Refusal, match=cause):
-        maps.lay_out(maps.read_text(path))
+        maps.lay_out(levels.read_map(path))
 
 
 def test_the_largest_map_is_accepted():

@@ -176,3 +176,70 @@ def test_a_nudge_that_changes_nothing_makes_no_undo_step():
     refused("nudge", "changes nothing", key="DOWN", alt=True, shift=True)
     obj("A").lock_rotation = (True,) * 3
     refused("nudge", "changes nothing", key="LEFT", alt=True)
+
+
+@pytest.mark.parametrize("with_overrides", [False, True])
+def test_an_edit_of_many_objects_touches_no_other(with_overrides, tmp_path):
+    if with_overrides:
+        make.cube("A Crate", into=make.folder("Kit"), scale=(7, 7, 7))
+        (kit,) = make.linked(tmp_path, "collections", "Kit")
+        kit.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+    things = [make.thing(f"B {n}", at=(n, 0, 0), scale=(1 + n, 1, 1)) for n in range(500)]
+    api.group_scale(things[::2], 2, "BOTH")
+    api.group_rotate(things[::2], 1)
+    assert [each.scale.x for each in things] == [(1 + n) * (1 if n % 2 else 2) for n in range(500)]
+    assert [round(each.rotation_euler.z, 4) for each in things] == [1, 0] * 250
+
+
+def test_an_object_that_a_constraint_carries_moves_and_turns_in_the_world():
+    carrier = make.thing("Carrier", rotation_euler=(1, 0, 2), scale=(2, 2, 2))
+    constraint = make.cube("A", (1, 0, 0)).constraints.new("CHILD_OF")
+    constraint.target, constraint.set_inverse_pending = carrier, False
+    before = make.world("A")
+    api.group_move([obj("A")], (1, 0, 0))
+    assert np.allclose(make.world("A")[:3, 3] - before[:3, 3], (1, 0, 0), atol=1e-5)
+    api.group_rotate([obj("A")], math.pi)
+    assert np.allclose(make.world("A")[:3, :3], np.diag([-1, -1, 1]) @ before[:3, :3], atol=1e-5)
+    (copy,) = api.duplicate([obj("A")])
+    assert np.allclose(np.subtract(place(copy.name), place("A")), (0.5, 0, 0), atol=1e-3)
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE"])
+def test_three_locks_on_four_values_hold_the_euler_angles(mode):
+    piece = make.cube("A", rotation_euler=(0.5, 0, 0), lock_rotation=(True, True, False))
+    piece.rotation_mode, piece.lock_rotations_4d = mode, False
+    api.group_rotate([piece], 1)
+    bpy.context.view_layer.update()
+    assert np.allclose(piece.matrix_world.to_euler(), (0.5, 0, 1), atol=1e-5)
+
+
+@pytest.mark.parametrize("degrees", [45, 135, -45])
+def test_scaling_along_one_world_axis_scales_one_own_axis_even_on_a_diagonal(degrees):
+    make.cube("A", rotation_euler=(0, 0, math.radians(degrees)))
+    make.select("A")
+    act("nudge", key="RIGHT", alt=True, shift=True)
+    assert sorted(obj("A").scale) == [1, 1, 1.25]
+
+
+@pytest.mark.parametrize("count", [3, 8, 12])
+def test_nothing_overlaps_on_a_ring(count):
+    api.group_arrange(cubes := [make.cube(at=(n, n * n, 0)) for n in range(count)], "RING", 0)
+    places = np.array([each.location[:2] for each in cubes])
+    apart = np.abs(places[:, None] - places).max(axis=2)
+    assert apart[~np.eye(count, dtype=bool)].min() > 0.999
+
+
+def test_show_finds_what_was_renamed_while_hidden():
+    make.select(make.cube("A").name)
+    act("group_hide", hidden=True)
+    obj("A").name = "B"
+    act("group_hide", hidden=False)
+    assert make.selected() == ["B"]
+
+
+def test_a_linked_root_is_not_called_locked(tmp_path):
+    make.cube("Crate")
+    (crate,) = make.linked(tmp_path, "objects", "Crate")
+    bpy.context.scene.collection.objects.link(crate)
+    make.select("Crate", make.cube("Lid", parent=crate).name)
+    refused("group_scale", 'Linked objects cannot be edited: "Crate"')

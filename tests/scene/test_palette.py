@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from dicey_maker import api
-from dicey_maker.scene import palette
+from dicey_maker.scene import paint, palette
+from dicey_maker.scene.outcome import Outcome
 from tests.support import compare, make
 from tests.support.make import obj
 from tests.support.state import act, refused
@@ -73,3 +74,72 @@ def test_apply_to_selection_leaves_unselected_objects_as_they_are():
         for each in bpy.data.objects
     }
     assert alphas == {"Lead": 0.5, "Bare": 0.5, "Twin": 0.5, "Other": 1}
+
+
+def test_paint_never_writes_into_a_linked_mesh(tmp_path):
+    make.cube("Bare"), make.cube("Slotted").data.materials.append(None)
+    for mesh in make.linked(tmp_path, "meshes", "Bare", "Slotted"):
+        make.thing(mesh.name, mesh)
+    make.select("Bare")
+    refused("material_new", "is linked and has no material slot")
+    make.select("Slotted", "Bare")
+    act("material_new")
+    assert paint.apply_to([obj("Slotted"), obj("Bare")], obj("Slotted")) == Outcome(1, skipped=1)
+    make.reopen(tmp_path / "level.blend")
+    assert obj("Slotted").active_material.name == "Slotted"
+
+
+def test_the_inspectors_colour_shows_in_the_game_and_in_solid_view(export):
+    material = make.cube(material=make.material()).active_material
+    material.dicey_base_color = (1, 0.5, 0)
+    assert (
+        make.shader(material).inputs["Base Color"].default_value[:]
+        == material.diffuse_color[:]
+        == (1, 0.5, 0, 1)
+    )
+    assert "extras" not in export().json["materials"][0]
+
+
+def seats():
+    return {each.name: (each["dt_seat"]["index"], each["dt_tags"]) for each in bpy.context.scene.objects}
+
+
+@pytest.mark.parametrize("how", ["duplicate", "linked", "paste", "fix"])
+def test_a_copied_seat_gets_a_number_of_its_own(how):
+    api.copy([api.add("SEAT")])
+    if how == "fix":
+        make.select("Seat 0", "Seat 0 Label")
+        bpy.ops.object.duplicate()
+        bpy.ops.dicey.check()
+        act("check_fix")
+    elif how == "paste":
+        act("paste")
+    else:
+        act("duplicate", linked=how == "linked")
+    assert seats() == {
+        name: (number, f"seat-group, seat-group-{number}")
+        for number in (0, 1)
+        for name in (f"Seat {number}", f"Seat {number} Label")
+    }
+    assert [obj(f"Seat {number} Label").data.body for number in (0, 1)] == ["Seat 0", "Seat 1"]
+
+
+def test_a_seat_takes_its_label_to_the_trash_and_leaves_its_pieces():
+    make.cube("Token", parent=api.add("SEAT"))
+    act("delete")
+    assert bpy.context.scene.objects.keys() == ["Token"]
+
+
+def test_the_lock_in_the_inspector_reaches_the_primary_alone():
+    make.select(make.cube("A").name, make.cube("B").name)
+    act("lock_primary")
+    assert [all(obj(name).lock_scale) for name in "AB"] == [True, False]
+    act("lock_primary")
+    assert not any(obj("A").lock_scale)
+
+
+def test_removing_the_last_row_of_the_legend_picks_the_one_before():
+    settings = bpy.context.scene.dicey
+    bpy.ops.dicey.legend_edit(action="ADD")
+    bpy.ops.dicey.legend_edit(action="REMOVE")
+    assert settings.legend[settings.legend_index].character == "O"

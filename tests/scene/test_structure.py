@@ -197,3 +197,74 @@ def test_what_hangs_on_a_bone_stays_on_it():
 def test_each_paste_lands_one_step_further():
     api.copy([make.cube()])
     assert [place(api.paste()[0].name)[0] for _ in range(3)] == [0.5, 1, 1.5]
+
+
+@pytest.mark.parametrize("holder", ["bone", "path", "constraint"])
+def test_a_disabled_child_that_only_blender_can_place_does_not_jump(holder, tmp_path):
+    if holder == "bone":
+        top = make.character()[0]
+        make.cube("Gem", (1, 0, 0), parent=top, parent_type="BONE", parent_bone="Upper")
+    elif holder == "path":
+        bpy.ops.curve.primitive_nurbs_path_add()
+        make.cube("Gem", (1, 0, 0), parent=(top := bpy.context.object))
+    else:
+        (top := make.thing("Top")).constraints.new("COPY_LOCATION").target = make.thing("Goal", at=(5, 5, 5))
+        make.cube("Gem", (1, 0, 0), parent=top)
+    top.name, top.location = "Top", (0, 3, 0)
+    before = world("Gem")
+    top.hide_viewport = obj("Gem").hide_viewport = True
+    make.reopen(tmp_path / "level.blend")
+    count = len(bpy.data.objects)
+    api.delete([obj("Top")])
+    obj("Gem").hide_viewport = False
+    assert np.allclose(world("Gem"), before, atol=1e-5)
+    assert len(bpy.data.objects) == count
+
+
+def test_the_drivers_of_copied_shape_keys_and_materials_point_at_the_copies():
+    owner, lever = make.cube("Owner", material=make.material()), make.thing("Lever")
+    owner.shape_key_add()
+    for struct, path in (
+        (owner.shape_key_add(), "value"),
+        (make.shader(owner.active_material).inputs["Roughness"], "default_value"),
+    ):
+        struct.driver_add(path).driver.variables.new().targets[0].id = lever
+
+    def targets(of):
+        driven = (of.data.shape_keys, of.active_material.node_tree)
+        return [each.animation_data.drivers[0].driver.variables[0].targets[0].id for each in driven]
+
+    copy, twin = api.duplicate([owner, lever])
+    assert (targets(owner), targets(copy)) == ([lever] * 2, [twin] * 2)
+    api.delete([lever])
+    assert targets(owner) == [None] * 2
+    api.trash_restore()
+    assert targets(owner) == [lever] * 2
+
+
+def test_only_a_plain_empty_is_a_group():
+    make.cube("A", parent=make.thing("Plan", empty_display_type="IMAGE"))
+    obj("Plan").data = bpy.data.images.new("Plan", 2, 2)
+    bpy.ops.object.effector_add(type="WIND")
+    make.cube("B", parent=obj("Wind"))
+    make.select("Plan", "Wind")
+    refused("ungroup", "No group is selected")
+
+
+def test_what_was_deleted_from_a_group_comes_back_under_the_groups_parent():
+    table = make.thing("Table")
+    group = api.group([make.cube("A", parent=table), make.cube("B", parent=table)])
+    api.delete([obj("A")])
+    api.ungroup([group])
+    bpy.ops.dicey.trash_restore(batch=0)
+    assert obj("A").parent == table
+
+
+def test_the_copy_of_an_override_keeps_its_place(tmp_path):
+    make.cube("Crate", into=make.folder("Kit"))
+    (kit,) = make.linked(tmp_path, "collections", "Kit")
+    kit.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+    (copy,) = api.duplicate([each for each in bpy.context.scene.objects if not each.library])
+    name = copy.name
+    make.reopen(tmp_path / "level.blend")
+    assert (place(name), obj(name).override_library) == ((0.5, 0, 0), None)

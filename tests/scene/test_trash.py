@@ -93,3 +93,45 @@ def test_other_scenes_keep_what_they_hold():
     assert ("Holder" in bpy.context.scene.objects, other.objects.keys()) == (False, ["Holder"])
     act("trash_empty")
     assert sorted(bpy.data.objects.keys()) == ["Holder", "Middle", "Top"]
+
+
+def test_every_modifier_and_constraint_keeps_its_settings_through_the_trash():
+    owner, target = make.cube("Owner"), make.cube("Target", (1, 2, 3))
+    for kind in bpy.types.Modifier.bl_rna.properties["type"].enum_items.keys():  # noqa: SIM118 - no dict
+        if "GREASE" not in kind and kind not in ("LINEART", "SURFACE", "FLUID", "MESH_TO_VOLUME"):
+            owner.modifiers.new(kind, kind)
+    for kind in bpy.types.Constraint.bl_rna.properties["type"].enum_items.keys():  # noqa: SIM118 - no dict
+        if kind not in ("IK", "SPLINE_IK"):
+            owner.constraints.new(kind)
+    owner.hide_viewport = True
+    parts = [*owner.modifiers, *owner.constraints]
+    for part in parts:
+        for prop in part.bl_rna.properties:
+            if prop.type == "POINTER" and prop.fixed_type.identifier == "Object" and not prop.is_readonly:
+                setattr(part, prop.identifier, target)
+            elif prop.identifier == "subtarget":
+                part.subtarget = "Group"
+    target.location = (4, 4, 4)
+
+    def settings():
+        bpy.context.view_layer.update()
+        return {
+            (part.name, prop.identifier): str(value[:] if hasattr(value, "foreach_get") else value)
+            for part in parts
+            for prop in part.bl_rna.properties
+            if not prop.is_readonly
+            for value in [getattr(part, prop.identifier)]
+        }
+
+    before = settings()
+    api.delete([target])
+    assert settings() != before
+    api.trash_restore()
+    assert settings() == before
+
+
+def test_a_collection_that_is_instanced_keeps_what_it_holds():
+    make.instance("Instance", kit := make.folder("Kit", in_scene=False))
+    kit.objects.link(make.cube("Crate", parent=make.thing("Shelf")))
+    api.delete([obj("Crate")])
+    assert (obj("Crate").parent.name, "Crate" in bpy.context.scene.objects) == ("Shelf", False)

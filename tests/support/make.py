@@ -179,3 +179,30 @@ def linked(folder_path, kind, *names):
     with bpy.data.libraries.load(str(path), link=True) as (_, wanted):
         setattr(wanted, kind, list(names))
     return getattr(wanted, kind)
+
+
+def painted_by_nodes(owner, paint, through=None):
+    """Geometry Nodes that set a material, on the owner's geometry or on what a node makes of it."""
+    group = bpy.data.node_groups.new("Paint", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    last = feed(group.nodes.new("NodeGroupOutput").inputs[0], "GeometryNodeSetMaterial")
+    last.inputs["Material"].default_value = paint
+    last = feed(last.inputs[0], through) if through else last
+    feed(last.inputs[0], "NodeGroupInput")
+    owner.modifiers.new("Paint", "NODES").node_group = group
+    return last
+
+
+def rope(paint):
+    bpy.ops.curve.primitive_bezier_curve_add()
+    sweep = painted_by_nodes(bpy.context.object, paint, "GeometryNodeCurveToMesh")
+    feed(sweep.inputs[1], "GeometryNodeCurvePrimitiveCircle")
+    return bpy.context.object
+
+
+def driven_by_scene(each):
+    bpy.context.scene["open"] = 1.0
+    target = each.driver_add("scale", 2).driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "SCENE", bpy.context.scene, '["open"]'
+    return each

@@ -95,7 +95,10 @@ def assert_rules_hold():
         assert np.isfinite(each.matrix_world).all()
     shown = random_scene.worlds()
     for world, (each, matrix) in zip(Spaces(list(shown)).worlds, shown.items()):
-        assert is_near(matrix, world), f"Blender shows {each.name} away from where its channels put it"
+        is_shown = each.name in bpy.context.view_layer.objects
+        assert not is_shown or is_near(matrix, world), (
+            f"Blender shows {each.name} away from where its channels put it"
+        )
 
 
 def run(seed, folder):

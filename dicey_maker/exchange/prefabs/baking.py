@@ -6,11 +6,11 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object
+from bpy.types import Action, Collection, Object
 
 from ...gltf.parts import digest_of
 from ...rules.matrices import Floats
-from ...scene import channels, datablocks, parenting, stored
+from ...scene import borrowing, channels, parenting, references, stored
 from ...scene.parenting import Move
 from .. import exporter, extensions, images
 from ..options import ExportOptions
@@ -26,7 +26,7 @@ GLTF_DIGEST = "_dt_gltf_digest"
 class Job:
     """`instance` is the root that is already an instance of this prefab. `frames` has each root's, in the
     prefab's space. `settings` names other add-ons' settings, which look like custom properties where those
-    add-ons are off."""
+    add-ons are off. `clips` are actions for the armature that nothing plays."""
 
     name: str
     members: list[Object]
@@ -36,6 +36,7 @@ class Job:
     frames: dict[Object, Floats]
     options: ExportOptions
     settings: set[tuple[str, str]]
+    clips: list[Action]
 
 
 def bake(job: Job) -> tuple[bytes, bytes, bytes, tuple[str, ...]]:
@@ -66,9 +67,9 @@ def _assemble(job: Job) -> tuple[Object, Collection]:
     """
     (first, frame), *others = job.frames.items()
     is_neutral = np.allclose(frame @ np.array(first.matrix_basis), np.eye(4), atol=1e-5)
-    is_plain = is_neutral and not (
-        others or first.animation_data or first.constraints or stored.PREFAB in first
-    )
+    # An armature's actions hold its poses too, which are the prefab's.
+    may_move = first.animation_data or first.constraints or first.pose
+    is_plain = is_neutral and not (others or may_move or stored.PREFAB in first)
     root = job.instance or (first if is_plain else bpy.data.objects.new(job.name, None))
     root.parent = None
     root.animation_data_clear()
@@ -77,6 +78,8 @@ def _assemble(job: Job) -> tuple[Object, Collection]:
     parenting.perform([Move(obj, frame, root, np.eye(4)) for obj, frame in job.frames.items() if obj != root])
     for obj in job.members:
         obj.hide_render = obj in job.unrendered
+        for clip in job.clips if obj.pose else ():
+            _stash(clip, obj)
     if namesake := bpy.data.collections.get((job.name, None)):
         namesake.name += " inner"
     collection = bpy.data.collections.new(job.name)
@@ -85,9 +88,20 @@ def _assemble(job: Job) -> tuple[Object, Collection]:
     return root, collection
 
 
+def _stash(clip: Action, armature: Object) -> None:
+    """On a muted track, as Blender's own Stash does, so that it stays with the armature."""
+    track = (armature.animation_data or armature.animation_data_create()).nla_tracks.new()
+    track.name, track.mute = clip.name, True
+    track.strips.new(clip.name, int(clip.frame_range[0]), clip)
+
+
 def _asset_file(collection: Collection, png: bytes) -> bytes:
-    """A file that stands alone: linked data is made local, images are packed, and only the collection is kept alive."""
-    datablocks.make_local([block for block in bpy.data.user_map() if block.library])
+    """A file that stands alone: linked data is made local, files are packed, and only the collection is kept alive."""
+    # A driver that reads the scene would take the whole of it along.
+    scenes = bpy.data.scenes[:]
+    readers = set().union(*bpy.data.user_map(subset=scenes).values())
+    references.redirect(readers, dict.fromkeys(scenes, bpy.data.scenes.new("Stand-in")))
+    borrowing.make_local([block for block in bpy.data.user_map() if block.library])
     for block in bpy.data.user_map():
         block.use_fake_user = False
         block.asset_clear()
@@ -104,6 +118,11 @@ def _asset_file(collection: Collection, png: bytes) -> bytes:
         for packed in image.packed_files:
             packed.filepath = Path(packed.filepath).name
         image.filepath_raw = Path(image.filepath).name
+    for block in (*bpy.data.fonts, *bpy.data.sounds):
+        if not block.packed_file and Path(block.filepath).is_file():
+            block.pack()
+        if (name := Path(block.filepath).name) != block.filepath:
+            block.filepath = name
     collection.asset_mark()
     collection.asset_data.description = "A Dicey Maker prefab"
     with tempfile.TemporaryDirectory() as folder:

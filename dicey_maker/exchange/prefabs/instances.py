@@ -9,11 +9,13 @@ import numpy as np
 from bpy.types import Collection, Object
 
 from ...gltf.parts import digest_of
+from ...rules import hierarchy
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
-from ...scene import copies, datablocks, folders, selection, stored
+from ...scene import borrowing, copies, datablocks, folders, selection, stored
 from ...scene.extents import Extents
 from ...scene.project import PrefabFiles
+from ...scene.spaces import parent_of
 from .. import importer, reuse
 from . import marks
 from .baking import GLTF_DIGEST
@@ -60,7 +62,7 @@ def _from_blend(files: PrefabFiles, home: Collection) -> list[Object] | None:
     if not files.blend.is_file():
         return None
     digest = digest_of(files.gltf.read_bytes()).hex()
-    with suppress(Refusal), datablocks.borrowed(files.blend, "collections", home) as lent:
+    with suppress(Refusal), borrowing.borrowed(files.blend, "collections", home) as lent:
         if collection := next((each for each in lent.values() if each.get(GLTF_DIGEST) == digest), None):
             return Instance(collection.objects[:]).copy(home).objects
     return None
@@ -95,6 +97,13 @@ def place(files: PrefabFiles, location: Sequence[float]) -> Instance:
     instance.root.location = np.add(instance.root.location, location)
     selection.replace(bpy.context.view_layer, [instance.root], instance.root)
     return instance
+
+
+def whole(part: Object) -> Object:
+    """The root of the outermost instance that brought the object, or else the object itself."""
+    load, chain = marks.read(part).load, hierarchy.with_ancestors([part], parent_of)
+    roots = [obj for obj in chain if stored.read(obj, stored.PREFAB) and marks.read(obj).load == load]
+    return roots[-1] if load and roots else part
 
 
 def roots_of(name: str) -> list[Object]:

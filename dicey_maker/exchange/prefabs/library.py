@@ -15,14 +15,15 @@ from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from ...scene import copies, hiding, project, references, stored, versions, zones
 from ...scene.extents import Extents
+from ...scene.locating import located
 from ...scene.project import PrefabFiles
 from ...scene.spaces import Spaces
-from .. import exporter, writing
+from .. import cast, exporter, writing
 from ..fingerprints import Fingerprints
 from ..options import ExportOptions
 from ..steps import Steps
 from ..worker.process import Worker
-from . import baking
+from . import baking, renaming
 
 DELETED = ".deleted"
 
@@ -77,12 +78,15 @@ def _job(objects: Sequence[Object], name: str, options: ExportOptions) -> Steps[
     helpers = _helpers(members)
     # Saving an instance under its own name edits the prefab, wherever and however the instance stands.
     instance = next((root for root in roots if stored.read(root, stored.PREFAB) == name), None)
-    spaces = Spaces([*roots, *helpers])
+    spaces = located([*roots, *helpers])
     to_origin = matrices.inverses(_origin(roots, instance, spaces)[None])[0]
     frames = {obj: to_origin @ frame for obj, frame in zip([*roots, *helpers], spaces.frames)}
     unrendered = hiding.unrendered_among(members[len(roots) :])
     unseen = [obj for obj in unrendered if not obj.visible_get()]
-    _, blocks = yield from Fingerprints().of([*members, *helpers])
+    clips = [
+        action for action in cast.spare_actions(members + helpers) if action.users == action.use_fake_user
+    ]
+    _, blocks = yield from Fingerprints().of([*members, *helpers, *clips])
     settings = {
         (block.id_type, key)
         for block in blocks
@@ -90,7 +94,15 @@ def _job(objects: Sequence[Object], name: str, options: ExportOptions) -> Steps[
         if versions.is_registered_setting(block, key)
     }
     job = baking.Job(
-        name, members + helpers, unrendered + helpers, unseen + helpers, instance, frames, options, settings
+        name,
+        members + helpers,
+        unrendered + helpers,
+        unseen + helpers,
+        instance,
+        frames,
+        options,
+        settings,
+        clips,
     )
     return job, blocks
 
@@ -141,7 +153,7 @@ def _move(pairs: Sequence[tuple[Path, Path]]) -> None:
 
 
 def rename(project_dir: Path, old_name: str, new_name: str) -> int:
-    """The instances in this file follow. Gives how many those are."""
+    """The instances and map legends in this file follow. Gives how many instances those are."""
     old, new = project.prefab(project_dir, old_name), checked(project_dir, new_name, besides=old_name)
     pairs = list(zip(old.paths, new.paths))
     if any(
@@ -150,12 +162,7 @@ def rename(project_dir: Path, old_name: str, new_name: str) -> int:
     ):
         raise Refusal(f"There is already a prefab named {quoted(new_name)}.")
     _move(pairs)
-    objects = [obj for obj in bpy.data.objects if not obj.library]
-    instances = [
-        obj for obj, name in zip(objects, stored.read_all(objects, stored.PREFAB)) if name == old_name
-    ]
-    stored.write_all([(obj, new_name) for obj in instances], stored.PREFAB)
-    return len(instances)
+    return renaming.follow(old, new_name)
 
 
 def delete(project_dir: Path, name: str) -> Path:
@@ -163,5 +170,5 @@ def delete(project_dir: Path, name: str) -> Path:
     files = project.prefab(project_dir, name)
     folder = files.gltf.parent / DELETED / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
     # Under another ending, the Asset Browser no longer lists the .blend.
-    _move([(path, folder / (path.name + "1" * (path == files.blend))) for path in files.paths])
+    _move([(path, folder / (f"{path.name}1" if path == files.blend else path.name)) for path in files.paths])
     return folder

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Mesh, Object
 
 from ...gltf import reading
 from ...gltf.parts import Json
@@ -24,6 +24,13 @@ def show(objects: Iterable[Object]) -> None:
     for obj in objects:
         bpy.context.scene.collection.objects.link(obj)
     bpy.context.view_layer.update()
+
+
+def ensure_uvs(mesh: Mesh) -> None:
+    """With no UV map at all, Blender's exporter would give a texture the invalid UV set -1."""
+    if not mesh.uv_layers:
+        mesh.attributes.new("UVMap", "FLOAT2", "CORNER")
+        mesh.uv_layers.active_index, mesh.uv_layers[0].active_render = 0, True
 
 
 def export(hooks: object = None, **options: Any) -> tuple[Json, bytes]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import bpy
 import numpy as np
-from bpy.types import Material, Object
+from bpy.types import Material, Node, Object
 
 from ...gltf.geometry import Layout, Needs
 from ...gltf.parts import Json
 from ...gltf.splice import Donor
+from ...scene import shading
 from . import bundled
 
 # Each colour attribute is filled with its number over this, to see which ones the exporter picked.
@@ -24,7 +25,7 @@ def export(uses: list[tuple[Material, Layout]]) -> tuple[Json, bytes]:
 def _carrier(name: str, material: Material, layout: Layout) -> Object:
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [], [(0, 1, 2)])
-    mesh.materials.append(material)
+    mesh.materials.append(_without_missing_uvs(material, layout))
     for uv in layout.uvs:
         mesh.attributes.new(uv, "FLOAT2", "CORNER")
     if layout.uvs:
@@ -33,8 +34,21 @@ def _carrier(name: str, material: Material, layout: Layout) -> Object:
     for number, colour in enumerate(layout.colours):
         attribute = mesh.color_attributes.new(colour, "FLOAT_COLOR", "POINT")
         attribute.data.foreach_set("color", [number / _STEPS] * 12)
+    bundled.ensure_uvs(mesh)
     mesh.color_attributes.default_color_name = layout.render_colour
     return bpy.data.objects.new(name, mesh)
+
+
+def _without_missing_uvs(material: Material, layout: Layout) -> Material:
+    """Blender's exporter fails on UVs from an attribute that the mesh lacks."""
+
+    def missing(of: Material) -> list[Node]:
+        return [node for node in shading.uv_attribute_nodes(of) if node.attribute_name not in layout.uvs]
+
+    if missing(material):
+        for node in missing(material := material.copy()):
+            node.id_data.nodes.remove(node)
+    return material
 
 
 def unpack(

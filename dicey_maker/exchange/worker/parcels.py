@@ -11,28 +11,19 @@ from typing import Any
 import bpy
 from bpy.types import ID
 
+from ...scene import datablocks
+
 Address = tuple[str, str, str]
 
 _ROOT = __name__.rsplit(".", 3)[0]
 # The package has one name as an extension and another in the worker.
 _OWN_MODULE = re.compile(r".*?(?=\.(exchange|gltf|rules|scene)\.[\w.]+$)")
-_COLLECTIONS = {
-    "ACTION": "actions",
-    "CURVE": "curves",
-    "CURVES": "hair_curves",
-    "IMAGE": "images",
-    "MATERIAL": "materials",
-    "MESH": "meshes",
-    "META": "metaballs",
-    "OBJECT": "objects",
-    "POINTCLOUD": "pointclouds",
-}
 
 
 def address(block: ID) -> Address:
     """The collection of `bpy.data`, the name, and the library's path."""
     library = block.library and os.path.normpath(bpy.path.abspath(block.library.filepath))
-    return _COLLECTIONS[block.id_type], block.name, library or ""
+    return datablocks.kind_of(block), block.name, library or ""
 
 
 class _Pickler(pickle.Pickler):

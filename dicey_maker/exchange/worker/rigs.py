@@ -8,6 +8,8 @@ from bpy.types import Action, Object
 
 from ...gltf.parts import Json
 from ...scene import channels, shading
+from ...scene.columns import array
+from ..surfaces import possible_materials
 from . import bundled
 
 MEMBER = "dicey_member"
@@ -52,6 +54,10 @@ def export(job: Job) -> tuple[Json, bytes]:
                 modifier.show_viewport = False
             elif modifier.type == "ARMATURE" and not modifier.show_viewport:
                 modifier.object = None
+    for obj in job.with_mesh:
+        _weigh_shape_keys(obj)
+        if any(shading.used_nodes(material, ("TEX_IMAGE",)) for material in possible_materials(obj)):
+            bundled.ensure_uvs(obj.data)
     for obj in job.freed:
         obj.parent = None
     for obj in job.placeless:
@@ -75,5 +81,22 @@ def _deform_by_modifier(obj: Object) -> None:
     obj.modifiers.new("Armature", "ARMATURE").object = obj.parent
 
 
+def _weigh_shape_keys(obj: Object) -> None:
+    """Blender's exporter overlooks a shape key's vertex group, so the weights go into the offsets."""
+    keys = obj.data.shape_keys.key_blocks[:] if obj.data.shape_keys else []
+    if not any(key.vertex_group for key in keys):
+        return
+    points = {key: array(key.data, "co", 3) for key in keys}
+    for key in keys[1:]:
+        offsets = points[key] - points[key.relative_key]
+        if group := obj.vertex_groups.get(key.vertex_group):
+            shares = (
+                (each.weight for each in v.groups if each.group == group.index) for v in obj.data.vertices
+            )
+            offsets *= [[sum(share)] for share in shares]
+        key.data.foreach_set("co", (points[keys[0]] + offsets).ravel())
+        key.relative_key, key.vertex_group = keys[0], ""
+
+
 def needs_tangents(obj: Object) -> bool:
-    return any(slot.material and shading.tangent_uv(slot.material) is not None for slot in obj.material_slots)
+    return any(shading.tangent_uv(material) is not None for material in possible_materials(obj))

@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import NoReturn
 
 import bpy
-import numpy as np
-from bpy.types import Image
-from numpy.typing import NDArray
 
 from ...rules.wording import last_line
+from .. import images
 from .parcels import Parcel
 from .process import ANSWER, DATA, FAILURE, JOB, SceneSettings
 
@@ -42,7 +40,7 @@ def _do_job(folder: Path) -> None:
     settings, painted, function, argument = Parcel((folder / JOB).read_bytes()).load()
     _set_scene(settings)
     for image, pixels in painted.items():
-        _repaint(image, pixels)
+        images.repaint(image, pixels)
     (draft := folder / "draft").write_bytes(Parcel.of(function(argument)).data)
     draft.replace(folder / ANSWER)
 
@@ -59,12 +57,3 @@ def _set_scene(settings: SceneSettings) -> None:
     scene.render.use_simplify = settings.subdivision_limit is not None
     scene.render.simplify_subdivision = settings.subdivision_limit or 0
     scene.frame_set(settings.frame, subframe=settings.subframe)
-
-
-def _repaint(image: Image, pixels: NDArray[np.float32]) -> None:
-    height, width, _ = pixels.shape
-    if not image.size[0]:
-        image.source = "GENERATED"
-    if image.size[:] != (width, height):
-        image.scale(width, height)
-    image.pixels.foreach_set(pixels.ravel())

@@ -113,7 +113,7 @@ class DICEY_OT_import_map(_BuildsLevel, PicksFile, Operator):
     @reports
     def execute(self, context: Context) -> str | None:
         path = paths.resolve(self.filepath)
-        return self.build(context, maps.read_text(path), path.stem)
+        return self.build(context, levels.read_map(path), path.stem)
 
 
 class DICEY_OT_map_from_text(_BuildsLevel, Operator):
@@ -174,7 +174,7 @@ class DICEY_OT_legend_edit(Operator):
     def execute(self, context: Context) -> None:
         scene = context.scene
         if self.action == "REMOVE":
-            scene.dicey.legend.remove(scene.dicey.legend_index)
+            legend.remove_row(scene)
         elif self.action == "ADD":
             legend.add_row(scene)
         else:

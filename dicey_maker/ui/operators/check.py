@@ -16,6 +16,12 @@ from ..reporting import Result, reports
 
 # The latest report of each scene, by its session_uid.
 latest: dict[int, CheckReport] = {}
+# The scenes that may have changed since.
+outdated: set[int] = set()
+
+
+def outdate() -> None:
+    outdated.update(latest)
 
 
 class DICEY_OT_check(WithProgress, Operator):
@@ -33,6 +39,7 @@ class DICEY_OT_check(WithProgress, Operator):
 
         def keep(report: CheckReport) -> str:
             latest[scene_id] = report
+            outdated.discard(scene_id)
             layouts.redraw()
             return f"Found {counted(len(report.findings), 'problem')}"
 
@@ -62,13 +69,12 @@ class DICEY_OT_check_select(_OnFinding, Operator):
     def execute(self, context: Context) -> str:
         objects = check.objects_of(self.finding(context))
         count = selection.replace(context.view_layer, objects)
-        return f"Selected {count:,} of {len(objects):,}" + (
-            "; the rest are hidden or instanced" * (count < len(objects))
-        )
+        done = f"Selected {count:,} of {len(objects):,}"
+        return f"{done}; the rest are hidden or instanced" if count < len(objects) else done
 
 
 class DICEY_OT_check_fix(_OnFinding, Operator):
-    """Respell the tags, or rename the objects apart"""
+    """Respell the tags, or rename or renumber the objects apart"""
 
     bl_idname = "dicey.check_fix"
     bl_label = "Fix"

@@ -12,7 +12,7 @@ from ...exchange.options import ExportOptions
 from ...gltf.containers import SUFFIXES
 from ...rules.wording import counted
 from ...scene import datablocks, paths, selection
-from .. import choices, live_timer, polls
+from .. import choices, layouts, live_timer, polls
 from ..progress import WithProgress
 from ..reporting import Result, reports, with_notes
 from .mixins import PicksFile
@@ -151,6 +151,7 @@ class DICEY_OT_live_overwrite(Operator):
     def execute(self, _context: Context) -> str | None:
         session = live_timer.current()
         backups = session.overwrite() if session else []
+        layouts.redraw()
         return f"The other file is now {backups[-1].name}" if backups else None
 
 

@@ -5,6 +5,7 @@ import math
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Object, Operator
 
+from ...rules import matrices
 from ...scene import folders, group_edit, hiding
 from .. import choices, overview, polls
 from ..reporting import UNDOABLE, reports
@@ -107,7 +108,7 @@ class DICEY_OT_group_scale(_OnScope, Operator):
 
 def finite(value: float) -> float:
     """Blender clamps an infinite argument to its largest float. This gives the rules what was asked for."""
-    return value if abs(value) < 3.4e38 else value * math.inf
+    return value if abs(value) < matrices.LARGEST else value * math.inf
 
 
 class DICEY_OT_group_rotate(_OnScope, Operator):
@@ -137,14 +138,7 @@ class DICEY_OT_group_align(_OnScope, Operator):
     bl_label = "Align Scope"
 
     axis: EnumProperty(name="Axis", items=choices.AXES)
-    edge: EnumProperty(
-        name="Edge",
-        items=[
-            ("MIN", "Min", "The low edges"),
-            ("CENTRE", "Centre", "The middles"),
-            ("MAX", "Max", "The high edges"),
-        ],
-    )
+    edge: EnumProperty(name="Edge", items=choices.EDGES)
 
     @reports
     def execute(self, context: Context) -> str:
@@ -170,14 +164,7 @@ class DICEY_OT_group_arrange(_OnScope, Operator):
     bl_idname = "dicey.group_arrange"
     bl_label = "Arrange Scope"
 
-    pattern: EnumProperty(
-        name="Pattern",
-        items=[
-            ("ROW", "Row", "A row along X"),
-            ("GRID", "Grid", "A grid that is nearly square"),
-            ("RING", "Ring", "A ring"),
-        ],
-    )
+    pattern: EnumProperty(name="Pattern", items=choices.PATTERNS)
     gap: FloatProperty(
         name="Gap", description="The room between neighbours", subtype="DISTANCE", default=0.25, soft_min=0
     )

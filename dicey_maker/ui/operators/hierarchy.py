@@ -23,6 +23,8 @@ class _LastPlainClick:
 
 
 _anchor = _LastPlainClick()
+# The key of what the rename field is open for.
+_renaming: list[int | str] = []
 
 
 class _OnRow:
@@ -49,18 +51,17 @@ class DICEY_OT_tree_click(_OnRow, Operator):
     def invoke(self, context: Context, event: Event) -> Result:
         self.ctrl, self.shift, item = event.ctrl or event.oskey, event.shift, self.item(context)
         is_quick = time.monotonic() - _anchor.time < context.preferences.inputs.mouse_double_click_time / 1000
-        if (
-            is_quick
-            and _anchor.key == tree.key(item)
-            and not (self.ctrl or self.shift or isinstance(item, str))
-        ):
-            bpy.ops.dicey.rename("INVOKE_DEFAULT")
+        is_double = is_quick and _anchor.key == tree.key(item) and not (self.ctrl or self.shift)
+        if is_double and not isinstance(item, str):
+            _open_rename_field(item)
             return {"CANCELLED"}
         return self.execute(context)
 
     @reports
     def execute(self, context: Context) -> None:
         item = self.item(context)
+        if item == tree.TAG_GROUPS:
+            tree.toggle(item)
         choice = self._choice(context, item)
         context.window_manager.dicey.folder = item.name if isinstance(item, Collection) else ""
         if not isinstance(item, Object) or not (self.ctrl or self.shift):
@@ -70,7 +71,6 @@ class DICEY_OT_tree_click(_OnRow, Operator):
     def _choice(self, context: Context, item: tree.Item) -> Choice[Object]:
         selected = selection.selected(context.view_layer)
         if item == tree.TAG_GROUPS:
-            tree.toggle(item)
             return Choice(selected)
         if not isinstance(item, Object):
             return Choice(tagging.matching(context.scene, item) if isinstance(item, str) else [])
@@ -117,7 +117,18 @@ class DICEY_OT_tree_switch(_OnRow, Operator):
             (hiding.set_hidden if self.switch == "EYE" else group_edit.set_locked)(objects, self.on)
 
 
-def renamed(context: Context) -> Object | Collection | None:
+def _open_rename_field(item: Object | Collection) -> None:
+    _renaming[:] = [tree.key(item)]
+    bpy.ops.wm.call_panel(name="DICEY_PT_rename", keep_open=False)
+
+
+def being_renamed() -> Object | Collection | None:
+    return next(
+        (item for item in (*bpy.data.collections, *bpy.data.objects) if tree.key(item) in _renaming), None
+    )
+
+
+def _to_rename(context: Context) -> Object | Collection | None:
     return selection.primary(context.view_layer) or context.window_manager.dicey.picked_folder(context)
 
 
@@ -126,10 +137,10 @@ class DICEY_OT_rename(Operator):
 
     bl_idname = "dicey.rename"
     bl_label = "Rename"
-    poll = polls.needs(lambda context: None if renamed(context) else "Select an object first")
+    poll = polls.needs(lambda context: None if _to_rename(context) else "Select an object first")
 
-    def invoke(self, _context: Context, _event: Event) -> Result:
-        bpy.ops.wm.call_panel(name="DICEY_PT_rename", keep_open=False)
+    def invoke(self, context: Context, _event: Event) -> Result:
+        _open_rename_field(_to_rename(context))
         return {"FINISHED"}
 
 

@@ -5,7 +5,8 @@ from bpy.types import Context, Event, Operator
 
 from ...exchange import clipboard
 from ...rules.wording import counted
-from ...scene import copies, group_edit, grouping, parenting, restoring, selection, trash
+from ...scene import copies, group_edit, grouping, locks, parenting, restoring, selection, stored, trash
+from ...scene.spaces import children_in
 from .. import overview, polls
 from ..overview import Overview
 from ..reporting import UNDOABLE, MayForce, Result, reports
@@ -56,9 +57,14 @@ class DICEY_OT_delete(OnSelection, MayForce, Operator):
         name="With Children", description="Delete all that is below them too", options={"SKIP_SAVE"}
     )
 
-    def invoke(self, context: Context, _event: Event) -> Result:
-        title = f"Move {counted(len(selection.selected(context.view_layer)), 'object')} to the trash?"
-        return context.window_manager.invoke_props_dialog(self, width=240, title=title, confirm_text="Delete")
+    def invoke(self, context: Context, event: Event) -> Result:
+        objects, manager = selection.selected(context.view_layer), context.window_manager
+        words = {"title": f"Move {counted(len(objects), 'object')} to the trash?", "confirm_text": "Delete"}
+        if children_in(context.scene).keys().isdisjoint(objects):
+            return manager.invoke_confirm(self, event, **words)
+        # A click takes a prefab as one thing, so it goes as one.
+        self.with_children = self.with_children or all(stored.read_all(objects, stored.PREFAB))
+        return manager.invoke_props_dialog(self, width=240, **words)
 
     @reports
     def execute(self, context: Context) -> str:
@@ -184,7 +190,21 @@ class DICEY_OT_snap_to_floor(OnSelection, Operator):
         return group_edit.snap_to_floor(selection.selected(context.view_layer)).message("Put {} on the floor")
 
 
+class DICEY_OT_lock_primary(OnSelection, Operator):
+    """Lock or unlock the primary object's location, rotation and scale"""
+
+    bl_idname = "dicey.lock_primary"
+    bl_label = "Lock or Unlock Primary"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    @reports
+    def execute(self, context: Context) -> None:
+        primary = selection.primary(context.view_layer)
+        group_edit.set_locked([primary], not locks.is_locked(primary))
+
+
 CLASSES = (
+    DICEY_OT_lock_primary,
     DICEY_OT_detach,
     DICEY_OT_parent_to_primary,
     DICEY_OT_delete,

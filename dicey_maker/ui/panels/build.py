@@ -11,6 +11,7 @@ from ..layouts import InSidebar, button
 from ..operators.building import THINGS
 
 PREFABS_A_PAGE = 6
+_PICTURE_SIZE = 3.6
 
 
 class DICEY_PT_build(InSidebar, Panel):
@@ -32,8 +33,8 @@ class DICEY_PT_prefabs(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout, session = self.layout, context.window_manager.dicey
+        layout.prop(context.scene.dicey, "project_dir", text="", placeholder="Project folder")
         if not (folder := project.bound_folder(context.scene)):
-            layout.prop(context.scene.dicey, "project_dir", text="", placeholder="Project folder")
             layouts.paragraph(layout, "Choose a project folder to keep prefabs in.")
             return
         row = layout.row(align=True)
@@ -61,7 +62,12 @@ class DICEY_PT_prefabs(InSidebar, Panel):
 
 
 def _draw_prefab(cell: UILayout, folder: Path, name: str) -> None:
-    cell.box().template_icon(prefab_palette.icon(folder, name), scale=3.6)
+    # No button shows a large picture, so the picture takes no room, and a blank button lies over it.
+    stack = cell.box().column(align=True)
+    picture, cover = stack.column(), stack.column()
+    picture.ui_units_y, cover.scale_y = 0.01, _PICTURE_SIZE
+    picture.template_icon(prefab_palette.icon(folder, name), scale=_PICTURE_SIZE)
+    button(cover, "dicey.prefab_place", " ", emboss=False, name=name)
     row = cell.row(align=True)
     button(row, "dicey.prefab_place", name, translate=False, name=name)
     button(row, "dicey.prefab_menu", "", "DOWNARROW_HLT", name=name)
@@ -81,7 +87,7 @@ class DICEY_UL_legend(UIList):
     ) -> None:
         row = layout.split(factor=0.14)
         row.label(text=item.character, translate=False)
-        row.label(text=item.name + f"  ({item.prefab})" * bool(item.prefab), translate=False)
+        row.label(text=f"{item.name}  ({item.prefab})" if item.prefab else item.name, translate=False)
 
 
 class DICEY_PT_map(InSidebar, Panel):

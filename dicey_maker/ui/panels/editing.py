@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import ID, Context, Panel, PropertyGroup, UILayout
 
 from ...rules import tags
-from ...rules.wording import counted
+from ...rules.wording import counted, listed
 from .. import choices, layouts, overview
 from ..layouts import InSidebar, button
 from ..operators import group_edit
@@ -67,11 +67,11 @@ class DICEY_PT_group_edit(InSidebar, Panel):
             parent: UILayout,
             operator: str,
             argument: str,
-            options: Sequence[tuple[Any, str]],
+            options: Sequence[Sequence[Any]],
             **more: Any,
         ) -> None:
             row = parent.row(align=True)
-            for value, label in options:
+            for value, label, *_ in options:
                 button(
                     row, f"dicey.group_{operator}", label, scope=session.scope, **{argument: value}, **more
                 )
@@ -81,24 +81,18 @@ class DICEY_PT_group_edit(InSidebar, Panel):
         actions(column, "lock", "locked", [(True, "Lock"), (False, "Unlock")])
         column = layout.column(align=True)
         column.prop(session, "factor")
-        actions(column, "scale", "mode", [mode[:2] for mode in choices.SCALE_MODES], factor=session.factor)
+        actions(column, "scale", "mode", choices.SCALE_MODES, factor=session.factor)
         column = layout.column(align=True)
         _with_axes(column, session, "rotate_axis").prop(session, "angle")
         turns = [(False, "Rotate"), (True, "Each in Place")]
         actions(column, "rotate", "in_place", turns, angle=session.angle, axis=session.rotate_axis)
         column = layout.column(align=True)
         _with_axes(column, session, "align_axis").label(text="Align")
-        actions(
-            column,
-            "align",
-            "edge",
-            [("MIN", "Min"), ("CENTRE", "Centre"), ("MAX", "Max")],
-            axis=session.align_axis,
-        )
+        actions(column, "align", "edge", choices.EDGES, axis=session.align_axis)
         actions(column, "distribute", "axis", [(session.align_axis, "Distribute")])
         column = layout.column(align=True)
         column.label(text="Arrange")
-        actions(column, "arrange", "pattern", [("ROW", "Row"), ("GRID", "Grid"), ("RING", "Ring")])
+        actions(column, "arrange", "pattern", choices.PATTERNS)
 
 
 def _with_axes(layout: UILayout, session: PropertyGroup, name: str) -> UILayout:
@@ -145,7 +139,7 @@ class DICEY_PT_trash(InSidebar, Panel):
         column = self.layout.column(align=True)
         for batch, names in overview.of(context).derived("trash", None, deletions)[:_MOST_DELETIONS]:
             row = column.row()
-            row.label(text=names[0] + f" and {len(names) - 1:,} more" * (len(names) > 1), translate=False)
+            row.label(text=listed(names, 1), translate=False)
             button(row, "dicey.trash_restore", "", "LOOP_BACK", batch=batch)
         _pair(self.layout, ("trash_restore", "Restore All"), ("trash_empty", "Empty Trash"))
 

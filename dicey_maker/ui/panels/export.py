@@ -72,11 +72,14 @@ class DICEY_PT_check(InSidebar, Panel):
         if not (report := check.latest.get(context.scene.session_uid)):
             layouts.paragraph(layout, "Find what would hurt in the game before you export.")
             return
+        if is_outdated := context.scene.session_uid in check.outdated:
+            layouts.paragraph(layout, "The scene has changed since. Check again.", "TIME")
         totals = layout.column(align=True)
+        totals.active = not is_outdated
         totals.label(text=counted(report.triangles, "triangle"), icon="MESH_DATA")
         totals.label(text=counted(report.materials, "material"), icon="MATERIAL")
         totals.label(text=f"{report.texture_bytes / 1e6:,.1f} MB of textures", icon="TEXTURE")
-        if not report.findings:
+        if not report.findings and not is_outdated:
             layout.label(text="No problems found", icon="CHECKMARK")
         for index, finding in enumerate(report.findings[:_MOST_FINDINGS]):
             _draw_finding(layout.box(), index, finding)

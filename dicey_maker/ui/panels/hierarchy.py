@@ -4,10 +4,9 @@ from bpy.types import Collection, Context, Object, Panel, UILayout, UIList
 
 from ...rules import tags
 from ...scene import locks
-from .. import layouts, overview, tree
+from .. import layouts, lists, overview, tree
 from ..layouts import InSidebar, button
 from ..operators import hierarchy
-from ..session import draw_list
 from .tags import draw_tag_buttons
 
 # Deeper rows are indented no further, so that their names stay readable.
@@ -20,6 +19,34 @@ def _switches(context: Context, item: Object | Collection) -> tuple[bool, bool]:
     objects, present = tree.members(item), overview.of(context).in_view_layer
     hidden = all(obj not in present or obj.hide_get() for obj in objects)
     return bool(objects) and hidden, bool(objects) and all(map(locks.is_locked, objects))
+
+
+def _draw_member(context: Context, row: layouts.ListRow, item: Object | Collection, index: int) -> None:
+    view = overview.of(context)
+    if isinstance(item, Collection):
+        icon = "OUTLINER_COLLECTION"
+        is_marked = not view.primary and item.name == context.window_manager.dicey.folder
+    else:
+        icon = f"OUTLINER_OB_{_ICONS.get(item.type, item.type)}"
+        # The list itself marks the primary's row.
+        is_marked = item != view.primary and item in view.in_view_layer and item.select_get()
+    hidden, locked = view.derived(f"switches {item.session_uid}", None, lambda: _switches(context, item))
+    row.name.active = not hidden
+    row.name_button("dicey.tree_click", item.name, icon, emboss=is_marked, index=index)
+    for switch, is_on, icons in (
+        ("EYE", hidden, ("HIDE_OFF", "HIDE_ON")),
+        ("LOCK", locked, ("UNLOCKED", "LOCKED")),
+    ):
+        button(
+            row.end,
+            "dicey.tree_switch",
+            "",
+            icons[is_on],
+            emboss=False,
+            index=index,
+            switch=switch,
+            on=not is_on,
+        )
 
 
 class DICEY_UL_tree(UIList):
@@ -35,62 +62,21 @@ class DICEY_UL_tree(UIList):
         index: int,
     ) -> None:
         item, depth, has_children, is_open = tree.rows(context)[index]
-        view = overview.of(context)
-        gutter, name, row = layouts.list_row(layout, 1 + 0.6 * min(depth, _MOST_INDENTS))
+        row = layouts.ListRow(layout, 1 + 0.6 * min(depth, _MOST_INDENTS))
         if has_children:
-            button(
-                gutter,
-                "dicey.tree_expand",
-                "",
-                "DOWNARROW_HLT" if is_open else "RIGHTARROW",
-                emboss=False,
-                index=index,
-            )
+            arrow = "DOWNARROW_HLT" if is_open else "RIGHTARROW"
+            button(row.gutter, "dicey.tree_expand", "", arrow, emboss=False, index=index)
         else:
-            gutter.label(icon="BLANK1")
-        if isinstance(item, str):
-            label = item if item == tree.TAG_GROUPS else f"{item}  ({view.in_scene[item]:,})"
-            layouts.row_button(
-                name,
-                "dicey.tree_click",
-                label,
-                "BOOKMARKS" if item == tree.TAG_GROUPS else "NONE",
-                index=index,
+            row.gutter.label(icon="BLANK1")
+        if item == tree.TAG_GROUPS:
+            row.name_button("dicey.tree_click", item, "BOOKMARKS", index=index)
+        elif isinstance(item, str):
+            row.name_button(
+                "dicey.tree_click", f"{item}  ({overview.of(context).in_scene[item]:,})", index=index
             )
-            if item != tree.TAG_GROUPS:
-                draw_tag_buttons(row, item, tags.parse_filter(context.scene.dicey.tag_filter))
-            return
-        if isinstance(item, Collection):
-            icon = "OUTLINER_COLLECTION"
-            is_marked = is_lead = not view.primary and item.name == context.window_manager.dicey.folder
+            draw_tag_buttons(row.end, item, tags.parse_filter(context.scene.dicey.tag_filter))
         else:
-            icon = f"OUTLINER_OB_{_ICONS.get(item.type, item.type)}"
-            is_marked, is_lead = item in view.in_view_layer and item.select_get(), item == view.primary
-        hidden, locked = view.derived(f"switches {item.session_uid}", None, lambda: _switches(context, item))
-        name.active = not hidden
-        layouts.row_button(
-            name, "dicey.tree_click", item.name, icon, emboss=is_marked, depress=is_lead, index=index
-        )
-        button(
-            row,
-            "dicey.tree_switch",
-            "",
-            "HIDE_ON" if hidden else "HIDE_OFF",
-            emboss=False,
-            index=index,
-            switch="EYE",
-            on=not hidden,
-        )
-        button(
-            row,
-            "dicey.tree_switch",
-            "",
-            "LOCKED" if locked else "UNLOCKED",
-            emboss=False,
-            index=index,
-            switch="LOCK",
-            on=not locked,
-        )
+            _draw_member(context, row, item, index)
 
     def draw_filter(self, _context: Context, layout: UILayout) -> None:
         layout.label(text="Filter by name above the list")
@@ -106,7 +92,7 @@ class DICEY_PT_hierarchy(InSidebar, Panel):
         row.prop(session, "name_filter", text="", icon="VIEWZOOM", placeholder="Find by name")
         button(row, "dicey.select_named", "", "RESTRICT_SELECT_OFF")
         if count := len(tree.rows(context)):
-            draw_list(layout, "DICEY_UL_tree", "tree_rows", count, 12)
+            lists.draw(layout, "DICEY_UL_tree", "tree_rows", count, 12, "primary_row")
         else:
             layouts.paragraph(
                 layout,
@@ -121,8 +107,8 @@ class DICEY_PT_rename(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "HEADER"
 
-    def draw(self, context: Context) -> None:
-        if target := hierarchy.renamed(context):
+    def draw(self, _context: Context) -> None:
+        if target := hierarchy.being_renamed():
             self.layout.activate_init = True
             self.layout.prop(target, "name", text="")
 

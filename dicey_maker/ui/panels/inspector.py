@@ -1,13 +1,30 @@
 """The Inspector: the primary object's settings that matter in a game."""
 
+from bpy.props import FloatVectorProperty
 from bpy.types import Context, Menu, Object, Panel, UILayout
 
 from ...rules import behaviours as rules
-from ...scene import ambient, behaviours, channels, paint, stored, zones
+from ...scene import ambient, behaviours, channels, locks, paint, stored, zones
 from ...scene.extents import SURFACE_TYPES
 from .. import layouts, overview
 from ..layouts import InSidebar, button
 from .editing import draw_actions
+
+
+def declare_base_colour() -> object:
+    """Stands for the shader's input, so that an edit also reaches the colour that Solid view shows."""
+    return FloatVectorProperty(
+        name="Base Color",
+        description="The color of the surface, in the game and in Solid view",
+        subtype="COLOR",
+        min=0,
+        soft_max=1,
+        options=set(),
+        get=lambda material: (
+            paint.base_colour(material) if paint.shader_of(material) else material.diffuse_color[:3]
+        ),
+        set=lambda material, colour: paint.set_base_colour(material, colour),
+    )
 
 
 def _form(layout: UILayout) -> UILayout:
@@ -26,7 +43,9 @@ class DICEY_PT_inspector(InSidebar, Panel):
             layouts.paragraph(layout, "Select an object to see its settings.")
             button(layout, "dicey.paste")
             return
-        layout.prop(obj, "name", text="", icon="OBJECT_DATA")
+        row, locked = layout.row(align=True), locks.is_locked(obj)
+        row.prop(obj, "name", text="", icon="OBJECT_DATA")
+        button(row, "dicey.lock_primary", "", "LOCKED" if locked else "UNLOCKED", depress=locked)
         for name, label in (
             ("location", "Location"),
             (channels.rotation_channel(obj), "Rotation"),
@@ -63,7 +82,10 @@ def _draw_own_settings(layout: UILayout, obj: Object) -> None:
         for name in paint.INPUTS:
             row = form.row()
             row.active = not shader.inputs[name].is_linked
-            row.prop(shader.inputs[name], "default_value", text=name)
+            if name == "Base Color":
+                row.prop(obj.active_material, "dicey_base_color")
+            else:
+                row.prop(shader.inputs[name], "default_value", text=name)
         button(layout, "dicey.material_apply")
     elif obj.type in SURFACE_TYPES and not obj.active_material:
         button(layout, "dicey.material_new", icon="MATERIAL")

@@ -1,15 +1,12 @@
 """The Tags panel, with the filter and the tag groups."""
 
-from itertools import islice
-
-from bpy.types import Context, Object, Panel, UILayout, UIList
+from bpy.types import Context, Menu, Object, Panel, UILayout, UIList
 
 from ...rules import tags
 from ...scene import data_version, tagging
-from .. import layouts, overview, tag_field
+from .. import layouts, lists, overview, tag_field
 from ..layouts import InSidebar, button
 from ..overview import Overview
-from ..session import draw_list
 
 # Past this many, pills would bury the panels below. Tag Groups lists them all.
 _MOST_PILLS = 40
@@ -31,7 +28,7 @@ class DICEY_PT_tags(InSidebar, Panel):
             layouts.paragraph(layout, "Switch to Object Mode to edit tags.")
             return
         count = len(view.selected)
-        row = layout.row(align=True)
+        row = layout.split(factor=0.72, align=True)
         field = row.row(align=True)
         field.alert = bool(tag_field.typing.refusal)
         field.prop(
@@ -41,15 +38,26 @@ class DICEY_PT_tags(InSidebar, Panel):
             icon="ADD",
             placeholder=f"Tag all {count:,}…" if count > 1 else "Add a tag…",
         )
-        row.operator_menu_enum("dicey.tag_from", "source", text="", icon="DOWNARROW_HLT")
+        row.operator_menu_enum("dicey.tag_from", "source", text="From")
         if tag_field.typing.refusal:
             layouts.paragraph(layout, tag_field.typing.refusal, "ERROR", alert=True)
-        row = layout.split(factor=0.58)
+        row = layout.split(factor=0.5)
         row.label(text=view.primary.name, icon="OBJECT_DATA", translate=False)
-        row.prop(session, "kind", text="")
+        row.menu("DICEY_MT_kinds", text=f"Kind: {tagging.kind(view.primary).title()}")
         _draw_chips(layout, view, view.primary)
         if count > 1:
             _draw_untag_all(layout, view)
+
+
+class DICEY_MT_kinds(Menu):
+    """What the selected objects are in the game"""
+
+    bl_label = "Kind"
+
+    def draw(self, _context: Context) -> None:
+        self.layout.operator_context = "EXEC_DEFAULT"
+        for kind in tags.KINDS:
+            button(self.layout, "dicey.set_kind", kind.title(), kind=kind)
 
 
 def _draw_chips(layout: UILayout, view: Overview, primary: Object) -> None:
@@ -67,8 +75,7 @@ def _draw_chips(layout: UILayout, view: Overview, primary: Object) -> None:
 
 def _draw_untag_all(layout: UILayout, view: Overview) -> None:
     def most_held() -> list[str]:
-        author = [tag for tag in view.in_scene if not tag.startswith(tags.PLATFORM)]
-        return sorted(author, key=lambda tag: not view.in_selection[tag])[:_MOST_PILLS]
+        return sorted(view.author_tags, key=lambda tag: not view.in_selection[tag])[:_MOST_PILLS]
 
     if not (shown := view.derived("untag", None, most_held)):
         return
@@ -89,8 +96,7 @@ class DICEY_PT_tag_filter(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, view, stored = self.layout, overview.of(context), context.scene.dicey
         wanted = tags.parse_filter(stored.tag_filter)
-        author = (tag for tag in view.in_scene if not tag.startswith(tags.PLATFORM))
-        if not (shown := sorted({*wanted, *islice(author, _MOST_PILLS)})):
+        if not (shown := sorted({*wanted, *view.author_tags[:_MOST_PILLS]})):
             layouts.paragraph(layout, "Tags that you add show up here, to filter and select by.")
             return
         for cell, tag in zip(layouts.pills(layout, shown), shown):
@@ -125,10 +131,10 @@ class DICEY_UL_tag_groups(UIList):
     ) -> None:
         view = overview.of(context)
         tag, count = view.derived("groups", None, lambda: list(view.in_scene.items()))[index]
-        _, name, row = layouts.list_row(layout)
-        name.active = not tag.startswith(tags.PLATFORM)
-        layouts.row_button(name, "dicey.select_tagged", f"{tag}  ({count:,})", tags=tag)
-        draw_tag_buttons(row, tag, tags.parse_filter(context.scene.dicey.tag_filter))
+        row = layouts.ListRow(layout)
+        row.name.active = not tag.startswith(tags.PLATFORM)
+        row.name_button("dicey.select_tagged", f"{tag}  ({count:,})", tags=tag)
+        draw_tag_buttons(row.end, tag, tags.parse_filter(context.scene.dicey.tag_filter))
 
     def draw_filter(self, _context: Context, layout: UILayout) -> None:
         layout.label(text="Sorted by name")
@@ -141,9 +147,9 @@ class DICEY_PT_tag_groups(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         if count := len(overview.of(context).in_scene):
-            draw_list(self.layout, "DICEY_UL_tag_groups", "tag_rows", count, 8)
+            lists.draw(self.layout, "DICEY_UL_tag_groups", "tag_rows", count, 8)
         else:
             layouts.paragraph(self.layout, "Add an object, then tag it.")
 
 
-CLASSES = (DICEY_PT_tags, DICEY_PT_tag_filter, DICEY_UL_tag_groups, DICEY_PT_tag_groups)
+CLASSES = (DICEY_MT_kinds, DICEY_PT_tags, DICEY_PT_tag_filter, DICEY_UL_tag_groups, DICEY_PT_tag_groups)

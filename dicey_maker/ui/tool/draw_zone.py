@@ -6,9 +6,9 @@ from bpy.types import Context, Event, Object, Operator
 from ...rules import drags, matrices, picking, stages
 from ...rules.matrices import Floats
 from ...scene import palette, selection, zones
-from .. import polls, preferences
+from .. import layouts, polls, preferences
 from ..reporting import Result, reports_event
-from . import strokes, viewports
+from . import strokes
 from .gestures import RUNNING, Gesturing
 from .overlays import gesture
 from .viewports import NAVIGATION, Viewport
@@ -72,7 +72,7 @@ class DICEY_OT_draw_zone(Gesturing, Operator):
         ].clip(0, 1)
 
     def _is_on_first(self, viewport: Viewport | None, event: Event) -> bool:
-        first, half = self._in_world(self._uvs[:1]), viewports.pixel_scale() / 2
+        first, half = self._in_world(self._uvs[:1]), layouts.pixel_scale() / 2
         return (
             viewport is not None
             and picking.nearest_icon(viewport.view, first, viewport.pixel(event), half) is not None

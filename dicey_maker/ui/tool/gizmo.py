@@ -9,6 +9,7 @@ from ...rules.arrangement import AXES
 from ...rules.refusal import Refusal
 from ...scene.movable import Movable
 from .. import overview
+from . import viewports
 
 PLANE_OFFSET = 0.45
 # A handle that points this nearly at the viewer, or a plane seen this nearly edge-on, cannot be dragged well.
@@ -42,7 +43,8 @@ class DICEY_GGT_transform(GizmoGroup):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return context.mode == "OBJECT"
+        # Blender keeps a tool's gizmo when a file that is opened has another tool.
+        return viewports.tool_is_active(context)
 
     def setup(self, _context: Context) -> None:
         # Each handle, with its mode, its axes, and the axis that it stands on.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import bpy
 from bpy.types import Context, Region, SpaceView3D
 
-from .. import overview, preferences
+from .. import layouts, overview, preferences
 from . import drawing, strokes, viewports
 from .drawing import Stroke
 
@@ -50,12 +50,12 @@ def _draw_world() -> None:
         if context.space_data.overlay.show_overlays
         else []
     )
-    drawing.draw(shown + gesture.in_world, viewports.pixel_scale())
+    drawing.draw(shown + gesture.in_world, layouts.pixel_scale())
 
 
 def _draw_pixels() -> None:
     if bpy.context.region == gesture.region:
-        drawing.draw(gesture.in_pixels, viewports.pixel_scale())
+        drawing.draw(gesture.in_pixels, layouts.pixel_scale())
 
 
 def register(undo: ExitStack) -> None:

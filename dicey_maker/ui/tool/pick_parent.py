@@ -5,9 +5,9 @@ from bpy.types import Context, Event, Object, Operator
 
 from ...rules.refusal import Refusal
 from ...rules.wording import counted, quoted
-from ...scene import parenting, selection
+from ...scene import parenting, selection, stored
 from .. import polls
-from ..reporting import Result
+from ..reporting import Result, hand_over
 from . import strokes
 from .drawing import Stroke
 from .gestures import RUNNING, Gesturing
@@ -42,7 +42,7 @@ class DICEY_OT_pick_parent(Gesturing, Operator):
             return RUNNING
         if target:
             return parenting.parent_to(self._carried, target).message("Parented {}")
-        return bpy.ops.dicey.detach("INVOKE_DEFAULT")
+        return hand_over(bpy.ops.dicey.detach, "INVOKE_DEFAULT")
 
     def _mark(self, context: Context, target: Object | None) -> None:
         self._target, self._refusal = target, ""
@@ -51,6 +51,8 @@ class DICEY_OT_pick_parent(Gesturing, Operator):
                 raise Refusal(f"{quoted(target.name)} is being carried, so it cannot be the parent.")
             if target:
                 parenting.carried(self._carried, target)
+            else:
+                stored.editable(self._carried)
         except Refusal as refusal:
             self._refusal = str(refusal)
         gesture.in_world = (

@@ -2,14 +2,14 @@
 
 import numpy as np
 from bpy.props import BoolProperty, IntVectorProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Object, Operator
 
+from ...exchange.prefabs import instances
 from ...rules import picking, wires
 from ...rules.picking import Keys
 from ...scene import probing, selection
-from .. import polls, preferences
+from .. import layouts, polls, preferences
 from ..reporting import Result, reports
-from . import viewports
 from .drawing import Stroke, faded
 from .gestures import RUNNING, Gesturing
 from .overlays import gesture
@@ -43,7 +43,7 @@ class DICEY_OT_select(Gesturing, Operator):
 
     def follow(self, context: Context, event: Event) -> Result:
         self.end = (event.mouse_x - context.region.x, event.mouse_y - context.region.y)
-        self.is_box |= not picking.is_click(self.start, self.end, viewports.pixel_scale())
+        self.is_box = self.is_box or not picking.is_click(self.start, self.end, layouts.pixel_scale())
         if event.type == self._button and event.value == "RELEASE":
             return self.execute(context)
         if self.is_box:
@@ -69,12 +69,22 @@ class DICEY_OT_select(Gesturing, Operator):
             )
             choice = picking.box(before, caught, keys, style)
         else:
-            choice = picking.click(before, viewport.pick(self.start[:]), keys, style)
+            hit = viewport.pick(self.start[:])
+            choice = picking.click(
+                before, hit and _meant(hit, selection.primary(view_layer), keys), keys, style
+            )
         if set(choice.members) == set(before):
             # No change, so no undo step.
             return {"CANCELLED"}
         selection.replace(view_layer, *choice)
         return None
+
+
+def _meant(hit: Object, primary: Object | None, keys: Keys) -> Object:
+    """A click on a prefab takes the whole instance. Once the artist is in it, a click takes the part."""
+    whole = instances.whole(hit)
+    is_inside = primary and instances.whole(primary) == whole and not (primary == whole and any(keys))
+    return hit if is_inside or hit.select_get() or whole.hide_select or not whole.visible_get() else whole
 
 
 CLASSES = (DICEY_OT_select,)

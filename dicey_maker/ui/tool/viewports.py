@@ -12,13 +12,10 @@ from ...rules.drags import Pointer
 from ...rules.matrices import Floats
 from ...rules.picking import View
 from ...scene import probing
+from ..layouts import pixel_scale
 from . import keys
 
 NAVIGATION = ("MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION")
-
-
-def pixel_scale() -> float:
-    return bpy.context.preferences.system.ui_scale or 1.0
 
 
 def tool_is_active(context: Context) -> bool:

@@ -28,6 +28,9 @@ def a_level_from_prefabs_to_export(hands):
     api.delete(bpy.context.scene.objects)
     yield from hands.push("prefab_place", "wall", across=(0.6,))
     assert api.primary()["dt_prefab"] == "wall"
+    # The highest button that places it lies over its picture.
+    yield from hands.click((hands.at[0], hands.at[1] - 40))
+    assert len(api.prefab_instances("wall")) == 2
     api.delete(bpy.context.scene.objects)
 
     yield from hands.push("legend_edit")

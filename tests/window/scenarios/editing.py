@@ -7,7 +7,7 @@ import bpy
 from mathutils import Vector
 
 from dicey_maker import api
-from dicey_maker.ui import layouts, preferences, tree
+from dicey_maker.ui import layouts, overview, preferences, tree
 from dicey_maker.ui.tool import pick_parent
 from dicey_maker.ui.tool.overlays import gesture
 from tests.window.hands import PANELS
@@ -143,6 +143,44 @@ def a_double_click_renames(hands):
     yield from hands.press("RET")
     bpy.context.preferences.inputs.property_unset("mouse_double_click_time")
     assert tokens[2].name == "Hero"
+
+
+def a_double_click_renames_a_hidden_row_and_the_list_holds_still(hands):
+    tokens = _ring()
+    api.tag_add(tokens, "a, few, tags, that, make, the-tags, panel, taller")
+    tokens[2].hide_set(True)
+    bpy.context.preferences.inputs.mouse_double_click_time = 1000
+    yield from hands.open_sidebar("hierarchy", "tags")
+    yield from hands.click((yield from _row(hands, "Token 2")))
+    yield from hands.press("LEFTMOUSE")
+    yield from hands.type("Ghost")
+    yield from hands.press("RET")
+    bpy.context.preferences.inputs.property_unset("mouse_double_click_time")
+    assert tokens[2].name == "Ghost"
+
+
+def the_hierarchy_scrolls_to_the_primary(hands):
+    lamps = [api.add("SPOT") for _ in range(40)]
+    api.select(lamps[:1])
+    yield from hands.open_sidebar("hierarchy")
+    api.select(lamps[-1:])
+    yield 0.3
+    hands.screenshot("scrolled")
+    yield from _row(hands, lamps[-1].name)
+
+
+def the_panels_follow_edits_during_playback(hands):
+    tokens = _ring()
+    yield from hands.open_sidebar("hierarchy", "tags")
+    with hands.override():
+        bpy.ops.screen.animation_play()
+    yield 0.2
+    bpy.data.objects.remove(tokens[-1])
+    yield 0.3
+    count = len(overview.of(bpy.context).selected)
+    with hands.override():
+        bpy.ops.screen.animation_cancel()
+    assert count == 5
 
 
 def pick_parent_marks_parents_and_detaches(hands):

@@ -108,3 +108,18 @@ def check_lists_selects_and_fixes(hands):
     assert [obj.name for obj in bpy.context.selected_objects] == ["Sphere"]
     yield from hands.push("check_fix", across=(0.7,))
     assert _tags()[2] == ["red-team"]
+
+
+def the_kind_menu_sets_the_kind_of_the_selection(hands):
+    yield from _two_of_three_selected(hands, "tags")
+    x, y = yield from hands.find("tag_entry")
+    yield from hands.click((x + 120, y - 28))
+    yield 0.3
+    hands.screenshot("kinds")
+    yield from hands.press("T")
+    assert [api.kind(bpy.data.objects[name]) for name in ("Cube", "Cone", "Sphere")] == [
+        "token",
+        "token",
+        "custom",
+    ]
+    assert hands.undo_steps()[-2:] == ["Set Up", "Set Kind"]

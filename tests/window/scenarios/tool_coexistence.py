@@ -74,3 +74,13 @@ def other_tools_keep_their_keys_and_disabling_leaves_nothing(hands):
     yield from hands.take_tool()
     yield from hands.press("RIGHT_ARROW")
     assert bpy.data.objects["A"].location.x == 0.5
+
+
+def the_gizmo_does_not_outlast_the_tool_in_a_new_file(hands):
+    yield from table.cubes(hands, "top", "MOVE", A=(0, 0, 0))
+    yield from hands.start_afresh()
+    cube = api.add("CUBE")
+    yield from hands.look("top")
+    start, point = table.grip(hands, (0, 0, 0), (0.6, 0, 0))
+    yield from hands.drag(start, start + Vector((30, 0)), hands.pixel(point + Vector((2, 0, 0))))
+    assert cube.location.x == 0

@@ -125,3 +125,24 @@ def cmd_click_toggles_with_the_keys_of_a_mac(hands):
     yield from hands.press("G", oskey=True)
     bpy.ops.preferences.addon_disable(module="dicey_maker")
     assert (after_click, table.selected()) == ("AB", "Group")
+
+
+def a_click_takes_a_whole_prefab_and_the_next_a_part(hands):
+    yield from table.cubes(hands, "top", A=(-2, 0, 0), B=(2, 0, 0))
+    bpy.context.scene.dicey.project_dir = str(hands.folder)
+    api.prefab_save(bpy.context.scene.objects, "Pair")
+    bpy.data.batch_remove(bpy.data.objects)
+    api.prefab_place("Pair")
+    api.select([])
+    for x, expected in ((-2, "Pair"), (-2, "A"), (2, "B"), (5, "")):
+        yield from hands.click(hands.pixel((x, 0, 1)))
+        assert table.selected() == expected
+    for expected in ("Pair", ""):
+        yield from hands.click(hands.pixel((2, 0, 1)), ctrl=True)
+        assert table.selected() == expected
+    yield from hands.click(hands.pixel((2, 0, 1)))
+    yield 0.3
+    hands.screenshot("whole-prefab")
+    yield from hands.press("DEL")
+    yield from hands.press("RET")
+    assert not bpy.context.scene.objects
