@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
+import bpy
 import numpy as np
 from bpy.types import Collection, Object
 
+from ..rules import hierarchy, matrices
 from ..rules.matrices import Floats
 from .columns import Columns
+from .spaces import children_in
 
 # Which corners take the high end of each axis, in Blender's order.
 _HIGH = np.array(
@@ -42,3 +46,23 @@ def corners(objects: Sequence[Object], columns: Columns, least: float = 0) -> Fl
     for row in (boxes[:, 0] == boxes[:, 6]).all(axis=1).nonzero()[0].tolist():
         boxes[row] = own(objects[row]) if objects[row].instance_collection else (_HIGH * 2 - 1) * least
     return _placed(boxes, columns.matrices("matrix_world"))
+
+
+def with_contents(objects: Sequence[Object], least: float) -> Floats:
+    """The same, but the box of a group, or of a prefab's root, goes around all that is below it."""
+    columns = Columns(objects)
+    boxes = corners(objects, columns, least)
+    empties = [row for row, obj in enumerate(objects) if obj.type == "EMPTY" and not obj.instance_collection]
+    children = children_in(bpy.context.scene) if empties else {}
+    if not (rows := [row for row in empties if objects[row] in children]):
+        return boxes
+    contents = [hierarchy.with_descendants(children[objects[row]], children) for row in rows]
+    below, counts = list(chain.from_iterable(contents)), list(map(len, contents))
+    worlds, starts = columns.matrices("matrix_world")[rows], np.cumsum([0, *counts[:-1]])
+    points = _placed(corners(below, Columns(below), least), matrices.inverses(worlds).repeat(counts, axis=0))
+    lows, highs = (
+        np.minimum.reduceat(points.min(axis=1), starts),
+        np.maximum.reduceat(points.max(axis=1), starts),
+    )
+    boxes[rows] = _placed(np.where(_HIGH, highs[:, None], lows[:, None]), worlds)
+    return boxes

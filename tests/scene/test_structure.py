@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from dicey_maker import api
+from dicey_maker.scene import bounds
 from tests.support import make
 from tests.support.make import obj, place, world
 from tests.support.state import act, refused
@@ -268,3 +269,11 @@ def test_the_copy_of_an_override_keeps_its_place(tmp_path):
     name = copy.name
     make.reopen(tmp_path / "level.blend")
     assert (place(name), obj(name).override_library) == ((0.5, 0, 0), None)
+
+
+def test_the_overlays_box_of_a_group_goes_around_its_contents():
+    inner = api.group([make.cube("A", (-2, 0, 0)), make.cube("B", (2, 0, 0))])
+    outer = api.group([inner, make.cube("C", (0, 4, 0))])
+    bpy.context.view_layer.update()
+    boxes = bounds.with_contents([obj("A"), outer, inner], 0.1)
+    assert np.allclose(np.ptp(boxes, axis=1), [(1, 1, 1), (5, 5, 1), (5, 1, 1)])

@@ -11,7 +11,6 @@ from ...rules import colours, matrices, wires
 from ...rules.matrices import Floats
 from ...rules.refusal import Refusal
 from ...scene import ambient, bounds, zones
-from ...scene.columns import Columns
 from .drawing import Colour, Stroke, faded
 
 # A light without a range of its own is drawn out to where it falls to this many watts a square metre.
@@ -22,7 +21,7 @@ _MOST_LIGHTS = 200
 
 
 def of_bounds(objects: Sequence[Object]) -> Floats:
-    return wires.boxes(bounds.corners(objects, Columns(objects), _ICON_REACH))
+    return wires.boxes(bounds.with_contents(objects, _ICON_REACH))
 
 
 def of_selection(
