@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import bpy
@@ -17,7 +18,8 @@ from ..rules.wording import listed, quoted
 from ..scene import folders, project, seats, shading, stored, tagging, zones
 from ..scene.columns import array
 from ..scene.spaces import Spaces
-from . import exporter, images, losses, notes, scattering
+from . import exporter, extras, images, losses, notes, scattering
+from .extensions import stage_zone
 from .options import ExportOptions
 from .steps import Steps
 from .surfaces import possible_materials
@@ -28,6 +30,7 @@ _BYTES_PER_TEXEL = 4 * 4 / 3
 _RENDER_SETTINGS = (("show_viewport", "show_render"), ("levels", "render_levels"), ("steps", "render_steps"))
 
 Found = Iterator[tuple[str, str, Sequence[Object]]]
+Worn = dict[Object, list[Material]]
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,11 @@ def check(project_dir: Path | None = None) -> Steps[CheckReport]:
     """The totals are those of the file that an export would write."""
     rendered = folders.rendered_in_layer(bpy.context.view_layer.layer_collection)
     objects = Survey([rendered]).shown
-    given = [block for obj in objects if obj.modifiers for block in scattering.sources(obj)]
+    in_tree = cache(scattering.in_tree)
+    given = [block for obj in objects if obj.modifiers for block in scattering.sources(obj, in_tree)]
     scattered = [block for block in (*given, *scattering.inside(given)) if isinstance(block, Object)]
-    textures = _textures(list(dict.fromkeys([*objects, *scattered])))
+    worn = {obj: possible_materials(obj, in_tree) for obj in (*objects, *scattered)}
+    textures = _textures(worn)
     found = [
         *_tags(bpy.context.scene.objects[:]),
         *_texture_problems(textures),
@@ -74,7 +79,7 @@ def check(project_dir: Path | None = None) -> Steps[CheckReport]:
     try:
         made = yield from exporter.prepare(Path("check.glb"), ExportOptions(), rendered)
         triangles, materials = _triangles(made.documents[0]), len(made.documents[0].entries["materials"])
-        findings += _losses([note for note in made.notes if not _is_covered(note, textures)], objects)
+        findings += _losses([note for note in made.notes if not _is_covered(note, textures)], worn)
     except Refusal as refusal:
         if not any(finding.code == "non-finite" for finding in findings):
             findings.append(Finding("export-fails", str(refusal)))
@@ -87,16 +92,20 @@ def _is_covered(note: str, textures: Iterable[Image]) -> bool:
     """Whether a finding of its own, with Select, already says what the export's note says."""
     return any(
         words in note
-        for words in ("Invalid tags", "SW_stage_zone", *(losses.missing(i.name) for i in textures))
+        for words in (
+            extras.INVALID_TAGS,
+            stage_zone.EXTENSION.name,
+            *(losses.missing(i.name) for i in textures),
+        )
     )
 
 
-def _losses(texts: Sequence[str], objects: Sequence[Object]) -> list[Finding]:
+def _losses(texts: Sequence[str], worn: Worn) -> list[Finding]:
     """Each of the export's notes, with the objects that are, or use, what it is about."""
     users = _grouped(
         (quoted(block.name), obj)
-        for obj in (objects if texts else ())
-        for block in filter(None, (obj, obj.data, *possible_materials(obj)))
+        for obj in (worn if texts else ())
+        for block in filter(None, (obj, obj.data, *worn[obj]))
     )
     return [
         Finding(
@@ -134,11 +143,11 @@ def _tags(objects: Sequence[Object]) -> Found:
         yield "misspelled-tag" if tags.respelled(entry) else "invalid-tag", f"Invalid tag: {cause}", holders
 
 
-def _textures(objects: Sequence[Object]) -> dict[Image, list[tuple[Object, bool]]]:
+def _textures(worn: Worn) -> dict[Image, list[tuple[Object, bool]]]:
     """Each image's users, with whether they read it through UVs."""
     users: dict[Material, list[Object]] = {}
-    for obj in objects:
-        for material in possible_materials(obj):
+    for obj, materials in worn.items():
+        for material in materials:
             users.setdefault(material, []).append(obj)
     textures: dict[Image, list[tuple[Object, bool]]] = {}
     for material, holders in users.items():

@@ -19,6 +19,7 @@ from .notes import Notes
 Properties = tuple[tuple[str, Any], ...]
 
 LOCKED = "dt_locked"
+INVALID_TAGS = "Invalid tags are left out"
 SHAPED = (stored.TAGS, stored.KIND, stored.BEHAVIORS, stored.SEAT, stored.STAGE)
 # These go into extensions, or are the editor's own business.
 _UNWRITTEN = (LOCKED, stored.ZONE_NAME, stored.ZONE_FIELDS, stored.AMBIENT_COLOR)
@@ -61,7 +62,7 @@ def shaped(found: Json) -> tuple[Json, list[str]]:
     kind = tags.read_kind(found.get(stored.KIND))
     sound, problems = behaviours.read_stored(found.get(stored.BEHAVIORS))
     if tag_list.invalid:
-        problems.append(f"Invalid tags are left out: {listed(tag_list.invalid)}.")
+        problems.append(f"{INVALID_TAGS}: {listed(tag_list.invalid)}.")
     if str(found.get(stored.KIND, kind)).strip().lower() != kind:
         problems.append(f"{quoted(str(found[stored.KIND]))} is no kind, and reads as {kind}.")
     result: Json = {

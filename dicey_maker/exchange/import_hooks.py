@@ -12,6 +12,7 @@ from ..gltf.parts import Json
 from ..rules import behaviours, tags
 from ..rules.behaviours import is_number
 from ..rules.refusal import Refusal
+from ..rules.wording import listed
 from ..scene import locks, stored
 from . import extras, maker_files
 from .assembly import SMALL_WORLD_EXTRAS
@@ -65,7 +66,7 @@ class ImportHooks:
             ours[stored.TAGS] = tags.TagList(tuple(ours[stored.TAGS])).text
         if stored.BEHAVIORS in ours:
             ours[stored.BEHAVIORS] = behaviours.stored_text(ours[stored.BEHAVIORS])
-        return {key: value for key, value in found.items() if key not in extras.SHAPED} | ours
+        return {key: _widened(value) for key, value in found.items() if key not in extras.SHAPED} | ours
 
     def _mend(self, light: Json) -> None:
         if self._small_world and isinstance(light.get("extras"), dict):
@@ -78,16 +79,23 @@ class ImportHooks:
         if is_number(reach := _lights(gltf.data)[index].get("range")) and reach > 0:
             light.use_custom_distance, light.cutoff_distance = True, reach
 
+    def gather_import_scene_after_nodes_hook(self, _source: Any, _scene: Any, gltf: Any) -> None:
+        """Before the animation, so that it goes to the objects that replace others."""
+        for index, vnode in _made(gltf).items():
+            node = gltf.data.nodes[index]
+            if node.extras and vnode.type == vnode.Object:
+                self._note_changed_extras(vnode.blender_object, node.extras)
+            if node.extensions:
+                vnode.blender_object = self._read_extensions(vnode.blender_object, node.extensions)
+
+    def _note_changed_extras(self, obj: Object, given: Json) -> None:
+        held = {key: stored.plain(value) for key, value in obj.items()}
+        if changed := [key for key, value in given.items() if held.get(key) != value]:
+            self._notes.add(obj, f"Blender cannot hold these extras as they are: {listed(changed)}.")
+
     def gather_import_scene_after_animation_hook(self, _source: Any, _scene: Any, gltf: Any) -> None:
-        vnodes = {
-            index: vnode
-            for index, vnode in gltf.vnodes.items()
-            if isinstance(index, int) and getattr(vnode, "blender_object", None)
-        }
+        vnodes = _made(gltf)
         locks.set_locked([vnodes[index].blender_object for index in self._locked & vnodes.keys()], True)
-        for index, vnode in vnodes.items():
-            if bodies := gltf.data.nodes[index].extensions:
-                vnode.blender_object = self._read_extensions(vnode.blender_object, bodies)
         self._discard(
             [(index, vnodes[index].blender_object) for index in self._unwanted & vnodes.keys()], gltf
         )
@@ -101,6 +109,8 @@ class ImportHooks:
             if name := next((name for name in reversed(extension.spellings) if name in bodies), None):
                 try:
                     if replacement := extension.read(obj, bodies[name]):
+                        if obj.data:
+                            self._notes.add(obj, f"Its {obj.type.lower()} is left out, since it is a {name}.")
                         obj = _replace(obj, replacement)
                 except Refusal as refusal:
                     self._notes.add(obj, f"{name} is left out. {refusal}")
@@ -118,6 +128,24 @@ class ImportHooks:
             vnode.children = [child for child in vnode.children if child not in indices]
         for scene in gltf.data.scenes or ():
             scene.nodes = [index for index in scene.nodes or () if index not in indices]
+
+
+def _made(gltf: Any) -> dict[int, Any]:
+    """The importer's record of each node that has become an object."""
+    return {
+        index: vnode
+        for index, vnode in gltf.vnodes.items()
+        if isinstance(index, int) and getattr(vnode, "blender_object", None)
+    }
+
+
+def _widened(value: Any) -> Any:
+    """Blender's whole numbers have 32 bits. Its floats hold those of up to 53 exactly."""
+    if isinstance(value, dict):
+        return {key: _widened(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_widened, value))
+    return float(value) if type(value) is int and 2**31 <= abs(value) <= 2**53 else value
 
 
 def _lights(data: Any) -> list[Json]:

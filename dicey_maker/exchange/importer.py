@@ -42,7 +42,9 @@ def import_file(path: Path) -> ImportReport:
         try:
             bpy.ops.import_scene.gltf(filepath=str(source), loglevel=logging.ERROR)
         except RuntimeError as error:
-            raise Refusal(f'"{path.name}" is damaged, so nothing was imported: {last_line(error)}') from error
+            raise Refusal(
+                f'"{path.name}" is damaged, so nothing was imported. Export or download it again. ({last_line(error)})'
+            ) from error
         finally:
             import_hooks.listener.reset(token)
             view_layer.active_layer_collection = active

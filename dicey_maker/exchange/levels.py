@@ -13,7 +13,7 @@ from ..rules.maps import Legend, Level, Piece, Place, Stretch
 from ..rules.matrices import Floats
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
-from ..scene import datablocks, folders, paint, palette, project, selection, stored, tagging
+from ..scene import datablocks, folders, paint, palette, project, seats, selection, stored, tagging
 from ..scene.extents import Extents
 from ..scene.spaces import Spaces
 from .prefabs import instances
@@ -82,6 +82,8 @@ def build(text: str, name: str, legend: Legend, cell: float, project_dir: Path |
             else:
                 _block_out(piece, places, cell, collection)
                 pieces += len(places)
+        if loaded:
+            seats.number_apart(collection.objects[:])
     for layer in earlier:
         layer.exclude = True
         notes.append(f"{quoted(layer.name)} stood in the same place, so it is now unticked in the Outliner.")

@@ -12,7 +12,7 @@ from . import fingerprints
 from .steps import finish
 
 # Users come after what they use, so that by their turn they point at the same things as their twins.
-SHARED_BY_COPIES = ("images", "textures", "node_groups")
+SHARED_BY_COPIES = ("fonts", "sounds", "images", "textures", "node_groups")
 SHARED_BY_INSTANCES = (*SHARED_BY_COPIES, "materials", "actions", "meshes", "curves", "armatures")
 
 

@@ -11,7 +11,7 @@ from bpy.types import ID, Mesh, Object
 
 from ..scene.extents import SURFACE_TYPES
 from ..scene.spaces import Spaces
-from . import cast
+from . import cast, scattering
 from .notes import Notes
 from .surfaces import Materials, materials_of, possible_materials
 
@@ -32,7 +32,7 @@ class Routes:
 def sort(
     objects: Sequence[Object], with_modifiers: Collection[Object], spaces: Spaces, notes: Notes
 ) -> Routes:
-    reshapes, routes = cache(cast.reshapes_mesh), Routes()
+    reshapes, in_tree, routes = cache(cast.reshapes_mesh), cache(scattering.in_tree), Routes()
     bent = [obj for obj in spaces.parented if obj.parent_type in ("LATTICE", "ARMATURE")]
     changed = {
         *with_modifiers,
@@ -41,7 +41,7 @@ def sort(
     }
     for (data, materials), users in _alike(objects, changed).items():
         first = users[0]
-        worn = possible_materials(first) if first in changed else materials
+        worn = possible_materials(first, in_tree) if first in changed else materials
         if first.type == "MESH" and (cast.deforms(first) or any(map(reshapes, worn))):
             routes.deformed += users
         elif first.type == "MESH" and first not in changed and not (data.is_editmode or data.shape_keys):

@@ -49,9 +49,9 @@ def materials_of(obj: Object) -> Materials:
     return tuple([slot.material for slot in obj.material_slots])
 
 
-def possible_materials(obj: Object) -> list[Material]:
+def possible_materials(obj: Object, read: scattering.TreeReader | None = None) -> list[Material]:
     """Those in its slots, and those that its Geometry Nodes can set."""
-    return [*filter(None, materials_of(obj)), *scattering.given_to_nodes(obj, Material)]
+    return [*filter(None, materials_of(obj)), *scattering.given_to_nodes(obj, Material, read)]
 
 
 def _evaluated_materials(obj: Object, mesh: Mesh | None) -> Materials:

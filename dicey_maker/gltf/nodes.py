@@ -86,6 +86,7 @@ def transform_texts(stack: Floats) -> list[str]:
     translations = placed.translations[:, [0, 2, 1]] * (1, 1, -1) + 0.0
     rotations = placed.rotations[:, [0, 2, 1, 3]] * (1, 1, -1, 1)
     rotations[np.abs(rotations) < _NOISE] = 0
+    rotations[~rotations[:, :3].any(axis=1), 3] = 1
     scales = placed.scales[:, [0, 2, 1]] + 0.0
     scales[np.abs(scales - 1) < _NOISE] = 1
     columns = (

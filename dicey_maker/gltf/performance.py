@@ -8,7 +8,16 @@ from .nodes import NodeTable
 from .parts import Json, Part, present, to_json
 from .splice import Donor
 
-_TRANSFORM = ("translation", "rotation", "scale")
+# With the identity of each.
+_TRANSFORM = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
+
+
+def _transform_text(node: Json) -> str:
+    """Without the noise in the last digits, which would differ after each import."""
+    rounded = {key: [round(value, 6) + 0.0 for value in node[key]] for key in _TRANSFORM if key in node}
+    return "".join(
+        f',"{key}":{to_json(values)}' for key, values in rounded.items() if values != _TRANSFORM[key]
+    )
 
 
 class Performance:
@@ -82,10 +91,7 @@ class Graft:
                         table.parents[rows[child]] = rows[joint]
                         verbatim.add(child)
         for index in verbatim:
-            node = nodes[index]
-            table.verbatim[rows[index]] = "".join(
-                f',"{k}":{to_json(node[k])}' for k in _TRANSFORM if k in node
-            )
+            table.verbatim[rows[index]] = _transform_text(nodes[index])
         drawn = [
             index for number, index in present_members.items() if number in shown and "mesh" in nodes[index]
         ]

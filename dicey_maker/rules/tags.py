@@ -119,9 +119,14 @@ def parse_stored(text: str) -> TagList:
 
 
 def read_stored(value: object) -> TagList:
-    """Read any stored value; one that is not text is a single invalid entry."""
-    text = stored_text(value)
-    return TagList(invalid=(repr(value),)) if text is None else parse_stored(text)
+    """Read any stored value. What is not text is an invalid entry."""
+    if (text := stored_text(value)) is not None:
+        return parse_stored(text)
+    items = value if isinstance(value, list) else [value]
+    sound = parse_stored(",".join(item for item in items if isinstance(item, str)))
+    return TagList(
+        sound.valid, sound.invalid + tuple(repr(item) for item in items if not isinstance(item, str))
+    )
 
 
 def read_kind(value: object) -> str:

@@ -6,9 +6,10 @@ from itertools import count
 import bpy
 from bpy.types import Object
 
-from ..rules import stages
+from ..rules import hierarchy, stages
 from ..rules.refusal import Refusal
 from . import stored, tagging
+from .spaces import parent_of
 
 ZONE, LABEL = stages.SEAT_ROLES
 
@@ -48,15 +49,19 @@ def mark(obj: Object, role: str, number: int) -> None:
 
 
 def number_apart(newcomers: Sequence[Object]) -> None:
-    """Give a free number to each of these seats that has the number of a seat that is not among them."""
+    """Give a free number to each of these seats that has the number of another."""
     if not (zones := numbers(newcomers, ZONE)):
         return
-    others = numbers([obj for obj in bpy.context.scene.objects if obj not in zones], ZONE)
-    clashing = [zone for zone, number in zones.items() if number in others.values()]
-    labels = labels_of(clashing)
+    taken = set(numbers([obj for obj in bpy.context.scene.objects if obj not in zones], ZONE).values())
+    clashing = []
+    for zone, number in zones.items():
+        if number in taken:
+            clashing.append(zone)
+        taken.add(number)
+    labels = hierarchy.children_of(labels_of(clashing), parent_of)
     for zone, number in zip(clashing, free_numbers()):
         _renumber(zone, ZONE, zones[zone], number)
-        for label in (label for label in labels if label.parent == zone):
+        for label in labels.get(zone, ()):
             _renumber(label, LABEL, zones[zone], number)
 
 

@@ -16,7 +16,7 @@ from .columns import Columns, having, numbered
 parent_of = attrgetter("parent")
 
 # These constraints act as a further parent.
-_CARRYING = ("CHILD_OF", "ARMATURE", "FOLLOW_PATH")
+_CARRYING = {"CHILD_OF", "ARMATURE", "FOLLOW_PATH"}
 
 
 def children_in(scene: Scene) -> dict[Object, list[Object]]:
@@ -27,6 +27,12 @@ def children_in(scene: Scene) -> dict[Object, list[Object]]:
 def oddly_parented(obj: Object) -> bool:
     """Whether the object follows a bone, a vertex or a path, rather than its parent's origin."""
     return obj.parent_type != "OBJECT" or (obj.parent.type == "CURVE" and obj.parent.data.use_path)
+
+
+def _is_only_carried(obj: Object) -> bool:
+    """With other constraints too, where the object ends up no longer tells what carries it."""
+    kinds = {each.type for each in obj.constraints if each.enabled}
+    return bool(kinds) and kinds <= _CARRYING
 
 
 class Spaces:
@@ -113,11 +119,8 @@ class Spaces:
     @cached_property
     def motion_frames(self) -> Floats:
         """The spaces in which a change of the channels shows: the frames, and the constraints that carry them."""
-        carried = [
-            row
-            for row in self.evaluated
-            if any(each.type in _CARRYING and each.enabled for each in self.objects[row].constraints)
-        ]
+        rows = [row for row in self.evaluated if _is_only_carried(self.objects[row])]
+        carried = [row for row, is_flat in zip(rows, matrices.flat(self.bases[rows])) if not is_flat]
         return self._with_evaluated(self.frames.copy(), carried) if carried else self.frames
 
     def _with_evaluated(self, frames: Floats, rows: list[int]) -> Floats:

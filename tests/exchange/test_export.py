@@ -389,3 +389,8 @@ def test_a_collection_can_have_us_as_its_exporter(tmp_path):
     room.exporters[0].export_properties.filepath = str(tmp_path / "room.glb")
     bpy.ops.collection.export_all()
     assert Gltf(tmp_path / "room.glb").names == ["In"]
+
+
+def test_a_camera_that_looks_ahead_has_no_rotation(export):
+    make.thing("Camera", bpy.data.cameras.new("Camera"), rotation_euler=(np.pi / 2, 0, 0))
+    assert "rotation" not in export().node("Camera")

@@ -220,3 +220,30 @@ def test_files_that_maker_wrote(generation, file, export):
 
 def test_an_empty_file_of_makers(file):
     assert api.import_scene(file([], "small-world-maker")).objects == []
+
+
+def test_sound_tags_and_extras_come_in_beside_those_that_blender_cannot_hold(file, export):
+    extras = {"dt_tags": ["loot", 7], "id": 2**40, "mixed": [1, "a"], "k" * 70: 1, "deep": {"list": [1.5, 2]}}
+    notes = api.import_scene(file([{"name": "A", "extras": extras}])).notes
+    assert ['"7"' in notes[0], '"mixed", "kkk' in notes[1], len(notes)] == [True, True, 2]
+    written = export().node("A")["extras"]
+    assert (written["dt_tags"], written["id"], written["deep"]) == (["loot"], 2**40, extras["deep"])
+
+
+def test_a_zone_in_place_of_a_mesh_says_so(file):
+    zone = {"name": "Z", "mesh": 0, "extensions": {"SW_stage_zone": {"points": POINTS}}}
+    assert api.import_scene(file([zone], **TRIANGLE)).notes == (
+        '"Z": Its mesh is left out, since it is a SW_stage_zone.',
+    )
+
+
+def test_an_animated_zone_and_a_rig_come_back_and_do_not_grow(export):
+    make.keyed(api.add_zone(api.add("STAGE"), [(0.1, 0.1), (0.9, 0.1), (0.5, 0.9)]))
+    make.character()
+    rounds = [export("0.glb")]
+    for number in range(1, 4):
+        make.new_file()
+        api.import_scene(rounds[-1].path)
+        rounds.append(export(f"{number}.glb"))
+    assert {len(each["animations"]) for each in rounds} == {2}
+    assert len(rounds[-1].data) <= len(rounds[0].data) + 16

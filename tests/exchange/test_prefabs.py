@@ -477,3 +477,23 @@ def test_paste_brings_unsaved_paint(same_file):
         make.new_file()
     pasted = api.paste()[0].active_material.node_tree.nodes["Image Texture"].image
     assert (pasted.pixels[:4], len(bpy.data.images)) == ((1, 0, 0, 1), 1)
+
+
+def test_placed_seats_are_numbered_apart_and_share_their_font(project):
+    api.prefab_save([api.add("SEAT")], "seat")
+    api.prefab_place("seat")
+    fonts = len(bpy.data.fonts)
+    api.prefab_place("seat")
+    api.build_map("SS", prefabs={"S": "seat"})
+    labels = [each.data.body for each in bpy.context.scene.objects if each.type == "FONT"]
+    assert (sorted(labels), len(bpy.data.fonts)) == ([f"Seat {number}" for number in range(5)], fonts)
+
+
+def test_undo_does_not_carry_a_rename_into_another_project(project, tmp_path):
+    api.prefab_save([make.cube()], "crate")
+    bpy.ops.dicey.prefab_rename(name="crate", new_name="old")
+    bpy.context.scene.dicey.project_dir = str(tmp_path)
+    api.prefab_save([obj("Cube")], "crate")
+    api.prefab_place("crate")
+    act("tag_add", tags="x")
+    assert len(api.prefab_instances("crate")) == 1

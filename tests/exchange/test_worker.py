@@ -310,3 +310,15 @@ def test_a_texture_on_a_mesh_without_uvs_gives_a_valid_file(coat, deforms, expor
     body.data.materials.append(make.textured(make.png(tmp_path / "a.png"), Coat_Weight=coat))
     body.data.uv_layers.remove(body.data.uv_layers[0])
     assert len(export()["textures"]) == 1
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_uvs_from_an_attribute_that_a_mesh_lacks_do_not_fail_the_export(replaced, export, tmp_path):
+    paint = make.textured(make.png(tmp_path / "a.png"))
+    make.feed(
+        paint.node_tree.nodes["Image Texture"].inputs[0], "ShaderNodeAttribute", "Vector", attribute_name="no"
+    )
+    cube = make.cube(material=paint)
+    if replaced:
+        make.painted_by_nodes(cube, paint, "GeometryNodeConvexHull")
+    assert len(export()["textures"]) == 1

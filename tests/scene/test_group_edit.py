@@ -243,3 +243,13 @@ def test_a_linked_root_is_not_called_locked(tmp_path):
     bpy.context.scene.collection.objects.link(crate)
     make.select("Crate", make.cube("Lid", parent=crate).name)
     refused("group_scale", 'Linked objects cannot be edited: "Crate"')
+
+
+def test_a_camera_on_a_path_that_tracks_something_moves_in_the_world():
+    bpy.ops.curve.primitive_bezier_circle_add()
+    camera = make.thing("Camera")
+    camera.constraints.new("FOLLOW_PATH").target = bpy.context.object
+    camera.constraints.new("TRACK_TO").target = make.thing("Goal", at=(3, 4, -5))
+    before = place("Camera")
+    api.group_move([camera], (0, 0, 1))
+    assert np.allclose(np.subtract(place("Camera"), before), (0, 0, 1), atol=1e-3)

@@ -12,7 +12,7 @@ from ...gltf.parts import digest_of
 from ...rules import hierarchy
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
-from ...scene import borrowing, copies, datablocks, folders, selection, stored
+from ...scene import borrowing, copies, datablocks, folders, seats, selection, stored
 from ...scene.extents import Extents
 from ...scene.project import PrefabFiles
 from ...scene.spaces import parent_of
@@ -95,6 +95,7 @@ def place(files: PrefabFiles, location: Sequence[float]) -> Instance:
     instance = load(files, folders.active())
     instance.root.location.z -= Extents([instance.root]).along(2)[0][0]
     instance.root.location = np.add(instance.root.location, location)
+    seats.number_apart(instance.objects)
     selection.replace(bpy.context.view_layer, [instance.root], instance.root)
     return instance
 

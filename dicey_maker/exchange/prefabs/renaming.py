@@ -17,7 +17,8 @@ def follow(old: PrefabFiles, new_name: str) -> int:
 
 def follow_again() -> None:
     for old, new_name in _since_loading:
-        if old.name not in project.prefab_names(old.project_dir):
+        is_here = old.project_dir == project.bound_folder(bpy.context.scene)
+        if is_here and old.name not in project.prefab_names(old.project_dir):
             _rewrite(old.name, new_name)
 
 

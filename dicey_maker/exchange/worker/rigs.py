@@ -63,6 +63,8 @@ def export(job: Job) -> tuple[Json, bytes]:
     for obj in job.placeless:
         channels.reset(obj)
     bundled.show(job.members)
+    for obj in job.with_mesh:
+        _supply_uv_attributes(obj)
     return bundled.export(
         _Hooks(job),
         export_apply=True,
@@ -96,6 +98,21 @@ def _weigh_shape_keys(obj: Object) -> None:
             offsets *= [[sum(share)] for share in shares]
         key.data.foreach_set("co", (points[keys[0]] + offsets).ravel())
         key.relative_key, key.vertex_group = keys[0], ""
+
+
+def _supply_uv_attributes(obj: Object) -> None:
+    """Blender's exporter fails on UVs from an attribute that the mesh lacks, where Blender itself reads zeros."""
+    for node in {node for each in possible_materials(obj) for node in shading.uv_attribute_nodes(each)}:
+        if node.attribute_name and not _has_attribute(obj, node.attribute_name):
+            obj.data.attributes.new(node.attribute_name, "FLOAT2", "CORNER")
+            obj.data.update()
+        # Geometry Nodes may have thrown it away again.
+        if not _has_attribute(obj, node.attribute_name):
+            node.id_data.nodes.remove(node)
+
+
+def _has_attribute(obj: Object, name: str) -> bool:
+    return name in obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.attributes
 
 
 def needs_tangents(obj: Object) -> bool:
