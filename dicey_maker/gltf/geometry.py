@@ -123,9 +123,9 @@ def primitives(
 
 
 def _check_finite(mesh: MeshArrays, name: str) -> None:
-    kinds = {"vertex": [mesh.positions], "UV": mesh.uvs, "colour": [layer.values for layer in mesh.colours]}
-    for kind, arrays in kinds.items():
-        if not all(np.isfinite(values).all() for values in arrays):
+    others = [("UV", rows) for rows in mesh.uvs] + [("colour", layer.values) for layer in mesh.colours]
+    for kind, values in (("vertex", mesh.positions), *others):
+        if np.count_nonzero(np.isfinite(values)) < values.size:
             raise Refusal(
                 f'"{name}" has a {kind} that is not a finite number. Delete or reset it in Edit Mode.'
             )
@@ -154,7 +154,7 @@ def _attributes(
     mesh: MeshArrays, corners: Indices, needs: Needs, tangents: Mapping[int, Rows]
 ) -> Iterator[tuple[str, object, Rows]]:
     """Each attribute's key, what besides the mesh decides its values, and the values."""
-    vertices = mesh.corner_vertices.take(corners)
+    vertices = mesh.corner_vertices.take(corners).astype(np.intp)
 
     def at(layer: Layer) -> Rows:
         return layer.values.take(vertices if layer.on_vertices else corners, 0)
@@ -196,7 +196,8 @@ def _y_up(rows: Rows) -> Rows:
 def _unit(rows: NDArray[Any], fallback: tuple[int, int, int]) -> Rows:
     """Blender leaves a degenerate face with no direction; glTF demands one. Works in place."""
     squares = np.square(rows[:, :3]).dot(_ONES)
-    if len(off := (~(np.abs(squares - 1) < 1e-4)).nonzero()[0]):
+    if np.count_nonzero(is_unit := np.abs(squares - 1) < 1e-4) < len(rows):
+        off = (~is_unit).nonzero()[0]
         usable = squares[off] > 1e-12
         rows[off[usable], :3] /= np.sqrt(squares[off[usable], None])
         rows[off[~usable], :3] = fallback

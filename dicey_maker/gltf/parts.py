@@ -134,18 +134,22 @@ def present(**fields: Any) -> Json:
 
 _COMPONENT_TYPES = {np.dtype(np.uint16): 5123, np.dtype(np.uint32): 5125, np.dtype(np.float32): 5126}
 _VERTICES, _INDICES = ('"target":34962',), ('"target":34963',)
+# Nine digits give back the very same single-precision number.
+_BOUNDS = ',"min":[%.9g,%.9g,%.9g],"max":[%.9g,%.9g,%.9g]'
 
 
 def accessor(values: NDArray[Any], source: bytes, bounded: bool = False) -> Part:
-    """Vertex rows, or a flat array of indices. `source` stands for the values, to save hashing them."""
-    digest = hashlib.sha1(source, usedforsecurity=False).digest()
+    """Vertex rows, or a flat array of indices. Only positions are `bounded`.
+
+    `source` stands in for their digest, to save hashing them.
+    """
     target, shape = (_INDICES, "SCALAR") if values.ndim == 1 else (_VERTICES, f"VEC{values.shape[1]}")
-    view = Part.written("bufferViews", target, (), digest, Blob(values, digest))
+    view = Part.written("bufferViews", target, (), source, Blob(values, source))
     fields = f',"componentType":{_COMPONENT_TYPES[values.dtype]},"count":{len(values)},"type":"{shape}"'
     if bounded:
-        columns = np.ascontiguousarray(values.T)
-        fields += f',"min":{columns.min(axis=1).tolist()},"max":{columns.max(axis=1).tolist()}'
-    return Part.written("accessors", ('"bufferView":', fields), (view,), digest + b"accessor")
+        columns = values.T.copy()
+        fields += _BOUNDS % (*np.minimum.reduce(columns, 1).tolist(), *np.maximum.reduce(columns, 1).tolist())
+    return Part.written("accessors", ('"bufferView":', fields), (view,), source + b"accessor")
 
 
 def image(data: Bytes, mime_type: str, name: str) -> Part:

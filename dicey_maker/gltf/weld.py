@@ -14,7 +14,7 @@ Rows = NDArray[np.float32]
 DIRECTION_TOLERANCE = 2.5e-4
 
 _GRID = np.float32(1 / (2 * DIRECTION_TOLERANCE))
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_MIX, _FOLD, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(29), np.uint64(32)
 # Small enough that the temporaries of one block stay in the processor's cache.
 _BLOCK = 1 << 15
 
@@ -27,60 +27,58 @@ def weld(
     Corners merge when they are on one vertex, their `exact` rows (of 2 or 4 floats) are equal, and
     their `directions` are within the tolerance.
     """
-    corners = np.arange(len(corner_vertices), dtype=np.int32)
-    words = [column for rows in exact for column in rows.view(np.uint64).T]
+    # numpy converts any other type of index on each use.
+    corners, corner_vertices = np.arange(len(corner_vertices)), corner_vertices.astype(np.intp)
+    words = [np.ascontiguousarray(column) for rows in exact for column in rows.view(np.uint64).T]
     # Most corners are like any other on their vertex, which needs no sort to find out.
-    on_vertex = np.empty(vertex_count, np.int32)
+    on_vertex = np.empty(vertex_count, np.intp)
     on_vertex[corner_vertices] = corners
     leaders = on_vertex.take(corner_vertices)
-    blocks = [slice(start, start + _BLOCK) for start in range(0, len(corners), _BLOCK)]
-    odd = np.concatenate([_differ(block, leaders[block], words, directions) for block in blocks]).nonzero()[0]
+    is_odd = np.empty(len(corners), bool)
+    for start in range(0, len(corners), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        is_odd[block] = _differ(block, leaders[block], words, directions)
+    odd = is_odd.nonzero()[0]
     if len(odd):
-        candidates = _likely_twins(odd, corner_vertices, words, directions)
-        leaders[odd] = np.where(_differ(odd, candidates, words, directions), odd, candidates)
+        words, directions = [column.take(odd) for column in words], [rows.take(odd, 0) for rows in directions]
+        twins = _likely_twins(corner_vertices.take(odd), words, directions)
+        leaders[odd] = np.where(_differ(slice(None), twins, words, directions), odd, odd.take(twins))
     kept = (leaders == corners).nonzero()[0]
-    corners[kept] = np.arange(len(kept), dtype=np.int32)
-    return kept, corners.take(leaders)
-
-
-def _rows(rows: NDArray[Any], which: slice | Indices) -> NDArray[Any]:
-    return rows[which] if isinstance(which, slice) or not rows.flags.c_contiguous else rows.take(which, 0)
+    numbers = np.empty(len(corners), np.int32)
+    numbers[kept] = corners[: len(kept)]
+    return kept, numbers.take(leaders)
 
 
 def _differ(
-    corners: slice | Indices, others: Indices, words: Sequence[NDArray[Any]], directions: Sequence[Rows]
+    corners: slice, others: Indices, words: Sequence[NDArray[Any]], directions: Sequence[Rows]
 ) -> NDArray[np.bool_]:
     result = np.zeros(len(others), bool)
     for column in words:
-        result |= _rows(column, corners) != _rows(column, others)
+        result |= column[corners] != column.take(others)
     for rows in directions:
         gaps = rows.take(others, 0)
-        gaps -= _rows(rows, corners)
-        for column in (np.abs(gaps, out=gaps) > DIRECTION_TOLERANCE).T:
-            result |= column
+        gaps -= rows[corners]
+        result[(np.abs(gaps, out=gaps) > DIRECTION_TOLERANCE).ravel().nonzero()[0] // gaps.shape[1]] = True
     return result
 
 
 def _likely_twins(
-    corners: Indices, corner_vertices: Indices, words: Sequence[NDArray[Any]], directions: Sequence[Rows]
+    corner_vertices: Indices, words: Sequence[NDArray[Any]], directions: Sequence[Rows]
 ) -> Indices:
     """For each corner, the first that is on its vertex and has the same hash."""
-    hashes = np.zeros(len(corners), np.uint64)
-    columns = [_rows(column, corners) for column in words]
+    hashes, columns = np.zeros(len(corner_vertices), np.uint64), list(words)
     for rows in directions:
-        cells = np.zeros((len(corners), 4), np.int16)
-        cells[:, : rows.shape[1]] = np.rint(rows.take(corners, 0) * _GRID)
+        cells = np.zeros((len(rows), 4), np.int16)
+        cells[:, : rows.shape[1]] = np.rint(rows * _GRID)
         columns.append(cells.view(np.uint64)[:, 0])
     for column in columns:
         hashes ^= column
-        hashes ^= hashes >> np.uint64(29)
+        hashes ^= hashes >> _FOLD
         hashes *= _MIX
-    hashes >>= np.uint64(32)
-    hashes |= corner_vertices.take(corners).astype(np.uint64) << np.uint64(32)
+    hashes >>= _HALF
+    hashes |= corner_vertices.view(np.uint64) << _HALF
     order = hashes.argsort(kind="stable")
     hashes = hashes.take(order)
-    starts = np.arange(len(order))
-    starts[1:] *= hashes[1:] != hashes[:-1]
-    twins = np.empty_like(corners)
-    twins[order] = corners.take(order.take(np.maximum.accumulate(starts)))
+    twins = np.empty_like(order)
+    twins[order] = order.take(hashes.searchsorted(hashes))
     return twins

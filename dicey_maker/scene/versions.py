@@ -15,8 +15,9 @@ def is_registered_setting(owner: bpy_struct, key: str) -> bool:
 
     Before 5.0 the two share their storage. Later versions give an older file's properties to both.
     """
-    is_registered = getattr(owner.bl_rna.properties.get(key), "is_runtime", False)
-    return is_registered and (bpy.app.version < (5, 0) or key in (owner.bl_system_properties_get() or ()))
+    if bpy.app.version >= (5, 0) and key not in (owner.bl_system_properties_get() or ()):
+        return False
+    return getattr(owner.bl_rna.properties.get(key), "is_runtime", False)
 
 
 def node_tree(owner: Material | Light) -> NodeTree | None:
