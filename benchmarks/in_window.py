@@ -62,11 +62,11 @@ def _redraw(hands: Hands, before: Callable[[], object] = lambda: None) -> Iterat
 
 def sidebar(hands: Hands) -> Iterator[object]:
     rows = []
-    # Blender remembers a panel that it has drawn closed, so the sidebar as it opens comes last.
+    # Blender remembers a panel that it has drawn closed, so the whole tab comes last.
     for label, panels in (
         ("tag groups and hierarchy", ("tags", "tag_groups", "hierarchy")),
         ("group edit", ("selection", "group_edit")),
-        ("as it opens", ()),
+        ("the whole tab", ()),
     ):
         steady, changed = [], 0.0
         for size in SIZES:

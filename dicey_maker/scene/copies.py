@@ -33,7 +33,9 @@ def _copy(block: ID) -> ID:
     return copy
 
 
-def copy_branches(members: Sequence[Object], linked: bool) -> dict[Object, Object]:
+def copy_branches(
+    members: Sequence[Object], linked: bool, finder: references.Finder | None = None
+) -> dict[Object, Object]:
     """A copy of each member, in no collection yet. `linked` copies share their meshes and materials."""
     twins: dict[ID, ID] = {obj: _copy(obj) for obj in members}
 
@@ -53,7 +55,7 @@ def copy_branches(members: Sequence[Object], linked: bool) -> dict[Object, Objec
                 # Setting one walks every object in the file, and copies that share a mesh share its slots.
                 if slot.material != (material := twin(original.material)):
                     slot.material = material
-    references.redirect(twins.values(), twins)
+    references.redirect(twins.values(), twins, finder)
     return {obj: twins[obj] for obj in members}
 
 

@@ -111,9 +111,9 @@ def _structs(block: ID) -> Iterator[tuple[str, bpy_struct]]:
                 yield from named(f"{prefix}animation_data.drivers[{index}].driver.variables")
 
 
-def redirect(blocks: Iterable[ID], replacements: Mapping[ID, ID]) -> None:
+def redirect(blocks: Iterable[ID], replacements: Mapping[ID, ID], finder: Finder | None = None) -> None:
     """Make the blocks point at the replacements instead."""
-    finder = Finder()
+    finder = finder or Finder()
     for block in blocks:
         for path, target in finder.in_block(block):
             if target in replacements:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
@@ -12,7 +12,7 @@ from ...gltf.parts import digest_of
 from ...rules import hierarchy
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
-from ...scene import borrowing, copies, datablocks, folders, seats, selection, stored
+from ...scene import borrowing, copies, datablocks, folders, references, seats, selection, stored
 from ...scene.extents import Extents
 from ...scene.project import PrefabFiles
 from ...scene.spaces import parent_of
@@ -27,16 +27,18 @@ class Instance:
 
     objects: list[Object]
     notes: tuple[str, ...] = ()
+    # Shared by all its copies, which would each spend more on learning the types than on being copied.
+    _finder: references.Finder = field(default_factory=references.Finder)
 
     @property
     def root(self) -> Object:
         return self.objects[0]
 
     def copy(self, home: Collection) -> "Instance":
-        objects = list(copies.copy_branches(self.objects, linked=True).values())
+        objects = list(copies.copy_branches(self.objects, linked=True, finder=self._finder).values())
         for obj in objects:
             home.objects.link(obj)
-        return Instance(objects)
+        return Instance(objects, (), self._finder)
 
 
 def load(files: PrefabFiles, home: Collection) -> Instance:
