@@ -79,6 +79,8 @@ def _likely_twins(
     hashes |= corner_vertices.view(np.uint64) << _HALF
     order = hashes.argsort(kind="stable")
     hashes = hashes.take(order)
+    starts = np.arange(len(order))
+    starts[1:] *= hashes[1:] != hashes[:-1]
     twins = np.empty_like(order)
-    twins[order] = order.take(hashes.searchsorted(hashes))
+    twins[order] = order.take(np.maximum.accumulate(starts))
     return twins
