@@ -1,12 +1,12 @@
 """Makes a glTF mesh of each surface."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 
 from bpy.types import Material
 
 from ..gltf import geometry
-from ..gltf.geometry import Layout
+from ..gltf.geometry import Layout, Needs, Order
 from ..gltf.parts import Part, present, to_json
 from . import extras, looks
 from .looks import Look
@@ -14,9 +14,12 @@ from .run import Run
 from .steps import Progress, Steps
 from .surfaces import Surface, SurfaceReader
 
+# Small meshes are made together, in batches that stay in the processor's cache.
+_BATCH_CORNERS = 16_000
+_NAMING = Progress("Building meshes", 0.8)
+
 
 def build(surfaces: Sequence[Surface], reader: SurfaceReader, run: Run) -> Steps[dict[Surface, Part]]:
-    """Each surface gives up its arrays once its mesh is made, so that their memory serves the next."""
     # Slots that no face uses cost nothing, not even a note.
     uses = dict.fromkeys((m, s.outline.layout) for s in surfaces for m in s.used_materials() if m)
     found = yield from looks.resolve(list(uses), run)
@@ -27,20 +30,49 @@ def build(surfaces: Sequence[Surface], reader: SurfaceReader, run: Run) -> Steps
         return Look(look.part, look.needs._replace(tangent_uv=reader.tangent_uv(material, layout)))
 
     reader.forget()
+    dressed = {
+        surface: tuple(zip(*[slot(m, surface.outline.layout) for m in surface.materials]))
+        for surface in surfaces
+    }
+    yield from _cache_geometry({surface: needs for surface, (_, needs) in dressed.items()}, run)
     meshes = {}
-    for count, surface in enumerate(surfaces):
-        meshes[surface] = _mesh(surface, [slot(m, surface.outline.layout) for m in surface.materials], run)
-        surface.arrays = None
-        yield Progress("Building meshes", 0.4 + 0.4 * count / len(surfaces))
+    for surface, (materials, needs) in dressed.items():
+        meshes[surface] = _mesh(surface, materials, needs, run)
+        yield _NAMING
     return meshes
 
 
-def _mesh(surface: Surface, slots: list[Look], run: Run) -> Part:
-    (materials, needs), digest = zip(*slots), surface.outline.digest
-    primitives = run.cache.get(
-        ("geometry", digest, needs),
-        lambda: geometry.primitives(surface.read_arrays(), digest, needs, surface.tangents, surface.user),
-    )
+def _key(surface: Surface, needs: tuple[Needs, ...]) -> Hashable:
+    return "geometry", surface.outline.digest, needs
+
+
+def _cache_geometry(wanted: dict[Surface, tuple[Needs, ...]], run: Run) -> Steps[None]:
+    """Each surface gives up its arrays as it goes, so that their memory serves the next."""
+    batch: dict[Hashable, Order] = {}
+
+    def flush(count: int) -> Progress:
+        for key, primitives in zip(batch, geometry.primitives(list(batch.values()))):
+            run.cache[key] = primitives
+        batch.clear()
+        return Progress("Building meshes", 0.4 + 0.4 * count / (len(wanted) or 1))
+
+    size = 0
+    for count, (surface, needs) in enumerate(wanted.items()):
+        if (key := _key(surface, needs)) not in run.cache:
+            order = Order(
+                surface.read_arrays(), surface.outline.digest, needs, surface.tangents, surface.user
+            )
+            # A large mesh goes alone, which saves copying it.
+            if size + len(order.mesh.corner_vertices) > _BATCH_CORNERS:
+                yield flush(count)
+                size = 0
+            size += len(batch.setdefault(key, order).mesh.corner_vertices)
+        surface.arrays = None
+    yield flush(len(wanted))
+
+
+def _mesh(surface: Surface, materials: tuple[Part | None, ...], needs: tuple[Needs, ...], run: Run) -> Part:
+    primitives, digest = run.cache[_key(surface, needs)], surface.outline.digest
     if getattr(surface.data, "gltf2_variant_mesh_data", None):
         run.notes.add(
             surface.user, "Its material variants are left out. File > Export > glTF 2.0 writes those."

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..rules.refusal import Refusal
 from .parts import Buffer, Part, accessor, digest_of
-from .weld import Indices, Rows, weld
+from .weld import Corners, Indices, Rows, Welded, weld_all
 
 _MOST_SLOTS = 2**15
 _ONES = np.ones(3, np.float32)
@@ -97,18 +97,35 @@ class Primitive(NamedTuple):
     indices: Part
 
 
-def primitives(
-    mesh: MeshArrays, digest: bytes, needs: tuple[Needs, ...], tangents: Mapping[int, Rows], name: str
-) -> list[Primitive]:
-    """One primitive for each material slot in use. `needs` has an entry a slot, and at least one.
+class Order(NamedTuple):
+    """A mesh to make primitives of. `needs` has an entry a slot, and at least one. `name` is for messages."""
+
+    mesh: MeshArrays
+    digest: bytes
+    needs: tuple[Needs, ...]
+    tangents: Mapping[int, Rows]
+    name: str
+
+    def corners(self) -> Corners:
+        mesh = self.mesh
+        exact = [*mesh.uvs, *(layer.values for layer in mesh.colours if not layer.on_vertices)]
+        directions = [*self.tangents.values(), *([] if mesh.normals.on_vertices else [mesh.normals.values])]
+        return Corners(mesh.corner_vertices, len(mesh.positions), exact, directions)
+
+
+def primitives(orders: Sequence[Order]) -> list[list[Primitive]]:
+    """For each mesh, one primitive for each material slot in use.
 
     A face whose slot does not exist takes the last, as in Blender.
     """
-    _check_finite(mesh, name)
-    exact = [*mesh.uvs, *(layer.values for layer in mesh.colours if not layer.on_vertices)]
-    directions = [*tangents.values(), *([] if mesh.normals.on_vertices else [mesh.normals.values])]
-    corners, welded = weld(mesh.corner_vertices, len(mesh.positions), exact, directions)
-    triangles = welded.reshape(-1, 3) if mesh.triangles is None else welded.take(mesh.triangles)
+    for order in orders:
+        _check_finite(order.mesh, order.name)
+    return list(map(_primitives, orders, weld_all([order.corners() for order in orders])))
+
+
+def _primitives(order: Order, welded: Welded) -> list[Primitive]:
+    (mesh, digest, needs, tangents, _), (corners, numbers) = order, welded
+    triangles = numbers.reshape(-1, 3) if mesh.triangles is None else numbers.take(mesh.triangles)
     result = []
     for slot, used, indices in _by_slot(mesh, len(needs), corners, triangles):
         # Which corners merged depends on all the tangents, so they are part of what the arrays came from.

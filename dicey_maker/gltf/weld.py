@@ -1,7 +1,8 @@
 """Merges the face corners that a GPU can share into vertices."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,14 +20,54 @@ _MIX, _FOLD, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(29), np.uint64(32)
 _BLOCK = 1 << 15
 
 
+class Corners(NamedTuple):
+    """A mesh's face corners. They merge when they are on one vertex, their `exact` rows (of 2 or 4 floats)
+    are equal, and their `directions` are within the tolerance."""
+
+    vertices: Indices
+    vertex_count: int
+    exact: Sequence[Rows]
+    directions: Sequence[Rows]
+
+
+class Welded(NamedTuple):
+    """One corner to stand for each output vertex, and the output vertex of each corner."""
+
+    kept: Indices
+    numbers: Indices
+
+
+def weld_all(meshes: Sequence[Corners]) -> list[Welded]:
+    """On a small mesh the calls cost more than the work, so meshes with like layers are welded as one."""
+    alike: dict[object, list[int]] = {}
+    for index, mesh in enumerate(meshes):
+        widths = [rows.shape[1] for rows in (*mesh.exact, *mesh.directions)]
+        alike.setdefault((len(mesh.exact), *widths), []).append(index)
+    results: dict[int, Welded] = {}
+    for indices in alike.values():
+        group = [meshes[index] for index in indices]
+        results.update(zip(indices, _weld_together(group) if len(group) > 1 else [weld(*group[0])]))
+    return [results[index] for index in range(len(meshes))]
+
+
+def _weld_together(meshes: Sequence[Corners]) -> list[Welded]:
+    vertices, counts, exact, directions = zip(*meshes)
+    firsts, starts = [0, *accumulate(counts)], [0, *accumulate(map(len, vertices))]
+    kept, numbers = weld(
+        np.concatenate([own + first for own, first in zip(vertices, firsts)]),
+        firsts[-1],
+        list(map(np.concatenate, zip(*exact))),
+        list(map(np.concatenate, zip(*directions))),
+    )
+    return [
+        Welded(kept[low:high] - start, numbers[start:end] - low)
+        for (start, end), (low, high) in zip(pairwise(starts), pairwise(kept.searchsorted(starts).tolist()))
+    ]
+
+
 def weld(
     corner_vertices: Indices, vertex_count: int, exact: Sequence[Rows], directions: Sequence[Rows]
-) -> tuple[Indices, Indices]:
-    """One corner to stand for each output vertex, and the output vertex of each corner.
-
-    Corners merge when they are on one vertex, their `exact` rows (of 2 or 4 floats) are equal, and
-    their `directions` are within the tolerance.
-    """
+) -> Welded:
     # numpy converts any other type of index on each use.
     corners, corner_vertices = np.arange(len(corner_vertices)), corner_vertices.astype(np.intp)
     words = [np.ascontiguousarray(column) for rows in exact for column in rows.view(np.uint64).T]
@@ -46,7 +87,7 @@ def weld(
     kept = (leaders == corners).nonzero()[0]
     numbers = np.empty(len(corners), np.int32)
     numbers[kept] = corners[: len(kept)]
-    return kept, numbers.take(leaders)
+    return Welded(kept, numbers.take(leaders))
 
 
 def _differ(
