@@ -32,11 +32,14 @@ class ImportHooks:
         data, heard = gltf.data, listener.get()
         self._notes = Notes() if heard is None else heard
         self._locked: set[int] = set()
+        self._extras: dict[int, Json] = {}
         self._unwanted = maker_files.tidy(data, self._notes) if maker_files.wrote(data) else set()
         marks = data.asset.extras if isinstance(data.asset.extras, dict) else {}
         self._small_world = maker_files.wrote(data) or SMALL_WORLD_EXTRAS.items() <= marks.items()
         for index, node in enumerate(data.nodes or ()):
-            node.extras = self._stored_form(index, node)
+            self._extras[index] = self._stored_form(index, node)
+            # A copy, since the importer keeps notes of its own there.
+            node.extras = dict(self._extras[index])
             if node.mesh is not None and node.mesh not in range(len(data.meshes or ())):
                 self._notes.add(
                     node.name or f"node {index}", "Its mesh is not in the file, so it is an empty."
@@ -83,8 +86,8 @@ class ImportHooks:
         """Before the animation, so that it goes to the objects that replace others."""
         for index, vnode in _made(gltf).items():
             node = gltf.data.nodes[index]
-            if node.extras and vnode.type == vnode.Object:
-                self._note_changed_extras(vnode.blender_object, node.extras)
+            if (given := self._extras.get(index)) and vnode.type == vnode.Object:
+                self._note_changed_extras(vnode.blender_object, given)
             if node.extensions:
                 vnode.blender_object = self._read_extensions(vnode.blender_object, node.extensions)
 

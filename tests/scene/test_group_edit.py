@@ -182,8 +182,7 @@ def test_a_nudge_that_changes_nothing_makes_no_undo_step():
 def test_an_edit_of_many_objects_touches_no_other(with_overrides, tmp_path):
     if with_overrides:
         make.cube("A Crate", into=make.folder("Kit"), scale=(7, 7, 7))
-        (kit,) = make.linked(tmp_path, "collections", "Kit")
-        kit.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+        make.overridden(tmp_path, "Kit")
     things = [make.thing(f"B {n}", at=(n, 0, 0), scale=(1 + n, 1, 1)) for n in range(500)]
     api.group_scale(things[::2], 2, "BOTH")
     api.group_rotate(things[::2], 1)

@@ -263,9 +263,8 @@ def test_what_was_deleted_from_a_group_comes_back_under_the_groups_parent():
 
 def test_the_copy_of_an_override_keeps_its_place(tmp_path):
     make.cube("Crate", into=make.folder("Kit"))
-    (kit,) = make.linked(tmp_path, "collections", "Kit")
-    kit.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
-    (copy,) = api.duplicate([each for each in bpy.context.scene.objects if not each.library])
+    make.overridden(tmp_path, "Kit")
+    (copy,) = api.duplicate(bpy.context.scene.objects)
     name = copy.name
     make.reopen(tmp_path / "level.blend")
     assert (place(name), obj(name).override_library) == ((0.5, 0, 0), None)

@@ -121,11 +121,7 @@ def test_linked_objects_are_skipped_and_counted(tmp_path):
 @pytest.mark.parametrize("editable", [True, False])
 def test_edits_on_a_library_override_survive_reopening(original, editable, tmp_path, export):
     make.cube("Crate", into=make.folder("Kit"), **({"dt_tags": original} if original else {}))
-    (kit,) = make.linked(tmp_path, "collections", "Kit")
-    bpy.context.scene.collection.children.link(kit)
-    kit.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer, do_fully_editable=editable)
-    if kit in bpy.context.scene.collection.children.values():
-        bpy.context.scene.collection.children.unlink(kit)
+    make.overridden(tmp_path, "Kit", editable)
     expected = ["old"] * bool(original)
     for edit, tags, result in ((api.tag_add, "new", [*expected, "new"]), (api.tag_remove, "old, new", [])):
         edit(bpy.context.scene.objects, tags)

@@ -206,3 +206,14 @@ def driven_by_scene(each):
     target = each.driver_add("scale", 2).driver.variables.new().targets[0]
     target.id_type, target.id, target.data_path = "SCENE", bpy.context.scene, '["open"]'
     return each
+
+
+def overridden(folder_path, name, editable=False):
+    """Saves the present file as a library, and overrides its collection in a new file."""
+    (kit,) = linked(folder_path, "collections", name)
+    top = bpy.context.scene.collection.children
+    top.link(kit)
+    kit.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer, do_fully_editable=editable)
+    if kit in top.values():
+        top.unlink(kit)
+    assert all(each.override_library for each in bpy.context.scene.objects)
