@@ -89,7 +89,8 @@ def paste(step: float, force: bool = False) -> tuple[list[Object], Outcome]:
     home = folders.active()
     with datablocks.all_or_nothing() as arrivals:
         with borrowing.borrowed(blend, "objects", home) as lent:
-            _repaint(arrivals.blocks(), contents["painted"], paint)
+            if contents["painted"]:
+                _repaint(arrivals.blocks(), contents["painted"], paint)
             sources = [lent.pop(name) for name in contents["members"]]
             members = list(copies.copy_branches(sources, linked=False).values())
             named = dict(zip(contents["members"], members))

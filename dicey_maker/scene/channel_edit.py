@@ -41,10 +41,11 @@ class ChannelEdit:
             else:
                 obj.matrix_parent_inverse = first
         rest = [(name, columns.get(name, self._first[name])) for name in sorted(self._overwritten)]
-        if len(self._objects) > MOST_ONE_BY_ONE and not bpy.data.libraries:
+        if len(rest) > 1 and len(self._objects) > MOST_ONE_BY_ONE and not bpy.data.libraries:
             # One channel is left to be set object by object, which makes Blender notice the others.
+            bulk = Columns(self._objects)
             while len(rest) > 1:
-                Columns(self._objects).write(*rest.pop())
+                bulk.write(*rest.pop())
         for name, values in rest:
             for obj, row in zip(self._objects, values.tolist()):
                 setattr(obj, name, row)

@@ -21,7 +21,7 @@ NAME_MARK = "(trashed "
 
 
 def delete(objects: Sequence[Object], with_children: bool = False, force: bool = False) -> Outcome:
-    """Children move up to their nearest surviving ancestor, unless they go too. A seat's label always does."""
+    """Children move up to their nearest surviving ancestor, unless they go too. A seat's label always goes."""
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
     children = children_in(scene)
     objects = list(dict.fromkeys([*objects, *seats.labels_of(objects)]))

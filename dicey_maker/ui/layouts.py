@@ -90,7 +90,7 @@ class ListRow:
 
     def name_button(self, operator: str, text: str, icon: str = "NONE", **arguments: Any) -> None:
         """A flat button that fills the name's room, with its text at the left, where Blender would centre it."""
-        flat: dict[str, Any] = {"emboss": False, "depress": False}
+        flat: dict[str, Any] = {"emboss": False}
         share = (_width(text) + _PILL_PADDING + (0 if icon == "NONE" else _ICON)) / self._name_width
         has_room = share < 0.8
         row = self.name.split(factor=share + 0.05, align=True) if has_room else self.name

@@ -16,9 +16,11 @@ def follow(old: PrefabFiles, new_name: str) -> int:
 
 
 def follow_again() -> None:
+    if not _since_loading or not (folder := project.bound_folder(bpy.context.scene)):
+        return
+    present = project.prefab_names(folder)
     for old, new_name in _since_loading:
-        is_here = old.project_dir == project.bound_folder(bpy.context.scene)
-        if is_here and old.name not in project.prefab_names(old.project_dir):
+        if old.project_dir == folder and old.name not in present:
             _rewrite(old.name, new_name)
 
 

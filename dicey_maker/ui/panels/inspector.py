@@ -23,7 +23,7 @@ def declare_base_colour() -> object:
         get=lambda material: (
             paint.base_colour(material) if paint.shader_of(material) else material.diffuse_color[:3]
         ),
-        set=lambda material, colour: paint.set_base_colour(material, colour),
+        set=paint.set_base_colour,
     )
 
 
