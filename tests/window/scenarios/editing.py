@@ -133,15 +133,19 @@ def hierarchy_clicks(hands):
     assert [token.hide_get() for token in tokens[:2]] == [True, False]
 
 
-def a_double_click_renames(hands):
-    tokens = _ring()
+def _rename_by_double_click(hands, old, new, *panels):
     bpy.context.preferences.inputs.mouse_double_click_time = 1000
-    yield from hands.open_sidebar("hierarchy")
-    yield from hands.click((yield from _row(hands, "Token 2")))
+    yield from hands.open_sidebar("hierarchy", *panels)
+    yield from hands.click((yield from _row(hands, old)))
     yield from hands.press("LEFTMOUSE")
-    yield from hands.type("Hero")
+    yield from hands.type(new)
     yield from hands.press("RET")
     bpy.context.preferences.inputs.property_unset("mouse_double_click_time")
+
+
+def a_double_click_renames(hands):
+    tokens = _ring()
+    yield from _rename_by_double_click(hands, "Token 2", "Hero")
     assert tokens[2].name == "Hero"
 
 
@@ -149,13 +153,7 @@ def a_double_click_renames_a_hidden_row_and_the_list_holds_still(hands):
     tokens = _ring()
     api.tag_add(tokens, "a, few, tags, that, make, the-tags, panel, taller")
     tokens[2].hide_set(True)
-    bpy.context.preferences.inputs.mouse_double_click_time = 1000
-    yield from hands.open_sidebar("hierarchy", "tags")
-    yield from hands.click((yield from _row(hands, "Token 2")))
-    yield from hands.press("LEFTMOUSE")
-    yield from hands.type("Ghost")
-    yield from hands.press("RET")
-    bpy.context.preferences.inputs.property_unset("mouse_double_click_time")
+    yield from _rename_by_double_click(hands, "Token 2", "Ghost", "tags")
     assert tokens[2].name == "Ghost"
 
 
