@@ -11,7 +11,7 @@ import bpy
 
 from dicey_maker import api
 from dicey_maker.console import take_output
-from dicey_maker.exchange import cache
+from dicey_maker.export.cache.memory import shared
 
 
 def heading(title: str, *columns: str, version: bool = True) -> None:
@@ -67,7 +67,7 @@ def move_one() -> None:
 
 def first_and_next(runs: int = 5) -> tuple[float, float]:
     """Our export from an empty cache, and after one move."""
-    return timed(our_export, cache.shared.clear, runs), timed(our_export, move_one, runs)
+    return timed(our_export, shared.clear, runs), timed(our_export, move_one, runs)
 
 
 def memory(field: str) -> int:

@@ -5,7 +5,7 @@ import tracemalloc
 import bpy
 
 from dicey_maker import api
-from dicey_maker.exchange import cache
+from dicey_maker.export.cache import memory
 
 from . import scenes
 from .measuring import first_and_next, heading, ms, our_export, row, timed, times
@@ -16,7 +16,7 @@ dicey = bpy.ops.dicey
 def _measure(size: int) -> dict[str, float]:
     objects = scenes.level(size)
     results = dict(zip(("first export", "export after one move"), first_and_next(3)))
-    cache.shared.clear()
+    memory.shared.clear()
     tracemalloc.start()
     our_export()
     results["export's peak memory"] = tracemalloc.get_traced_memory()[1]

@@ -29,11 +29,11 @@ def unregister() -> None:
 def __getattr__(name: str) -> Any:
     """The hooks that Blender's glTF add-on looks for on every enabled add-on."""
     if name == "glTF2ExportUserExtension":
-        from .exchange.export_hooks import ExportHooks
+        from .export.hooks import ExportHooks
 
         return ExportHooks
     if name == "glTF2ImportUserExtension":
-        from .exchange.import_hooks import ImportHooks
+        from .importing.import_hooks import ImportHooks
 
         return ImportHooks
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -14,9 +14,11 @@ def main() -> NoReturn:
     import bpy
 
     from . import api, cli
+    from .worker import client
 
     api.enable()
     code = cli.main(sys.argv[1:])
+    client.shut_down()
     sys.stderr.flush()
     # Some Blender versions crash or hang while Python shuts down, which would spoil the exit code.
     shutil.rmtree(bpy.app.tempdir, ignore_errors=True)

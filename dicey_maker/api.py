@@ -5,9 +5,15 @@ Functions take the objects to act on, and work in the current scene. They push n
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import bpy
+
+from .library.prefabs import saving
+from .scene.storage.settings import settings_of
+from .scene.things import instances
 
 # isort: split
 # As a Python module, Blender offers its other modules only once bpy is imported.
@@ -15,37 +21,37 @@ import addon_utils
 import numpy as np
 from bpy.types import Collection, Object
 
-from .exchange import check as checking
-from .exchange import clipboard, exporter, importer, levels, steps
-from .exchange.check import CheckReport
-from .exchange.exporter import ExportReport
-from .exchange.importer import ImportReport
-from .exchange.levels import LevelReport
-from .exchange.options import ExportOptions
-from .exchange.prefabs import instances, library, updating
+from .check import report as checking
+from .check.report import CheckReport
+from .export import exporter
+from .export.exporter import ExportReport
 from .gltf import registry
+from .gltf.options import ExportOptions
 from .gltf.registry import NodeExtension as NodeExtension
-from .rules import maps
+from .importing import importer
+from .importing.importer import ImportReport
+from .library import clipboard, levels
+from .library.levels import LevelReport
+from .library.prefabs import catalog, placing, updating
+from .rules import maps, steps
 from .rules.behaviours import Behaviour
 from .rules.behaviours import make as make_behaviour
 from .rules.refusal import Refusal as Refusal
-from .scene import (
+from .scene.edits import (
     behaviours,
     copies,
     group_edit,
     grouping,
     hiding,
-    legend,
-    palette,
     parenting,
-    paths,
-    project,
     restoring,
     selection,
     tagging,
     trash,
 )
-from .scene.outcome import Outcome
+from .scene.edits.outcome import Outcome
+from .scene.storage import legend, paths, project
+from .scene.things import palette
 
 register_extension = registry.register
 unregister_extension = registry.unregister
@@ -239,8 +245,8 @@ def behaviors(obj: Object) -> list[Behaviour]:
 
 
 def behavior_add(objects: Objects, name: str, /, **parameters: object) -> Outcome:
-    """Vectors are lists, in glTF's axes."""
-    return behaviours.add(list(objects), make_behaviour(name, parameters))
+    """An object that has the behaviour keeps the parameters not given. Vectors are lists, in glTF's axes."""
+    return behaviours.add(list(objects), make_behaviour(name, parameters), parameters.keys())
 
 
 def behavior_remove(objects: Objects, name: str) -> Outcome:
@@ -248,7 +254,7 @@ def behavior_remove(objects: Objects, name: str) -> Outcome:
 
 
 def _project() -> Path:
-    return project.folder(bpy.context.scene.dicey.project_dir)
+    return project.folder(settings_of(bpy.context.scene).project_dir)
 
 
 def prefabs() -> list[str]:
@@ -257,14 +263,13 @@ def prefabs() -> list[str]:
 
 
 def prefab_save(objects: Objects, name: str) -> tuple[str, ...]:
-    """Overwrites a prefab of that name. Gives the export's notes."""
-    options = ExportOptions(bpy.context.scene.dicey.target)
-    return steps.finish(library.save({library.checked(_project(), name): list(objects)}, options))
+    """The files of a prefab of that name go to prefabs/.replaced. Gives the export's notes."""
+    return steps.finish(saving.save({catalog.checked(_project(), name): list(objects)}))
 
 
 def prefab_place(name: str, location: Sequence[float] = (0, 0, 0)) -> Object:
     """Gives the instance's root."""
-    return instances.place(project.prefab(_project(), name), location).root
+    return placing.place(project.prefab(_project(), name), location).root
 
 
 def prefab_instances(name: str) -> list[Object]:
@@ -276,18 +281,18 @@ def prefab_update(name: str) -> Outcome:
 
 
 def prefab_rename(old: str, new: str) -> None:
-    library.rename(_project(), old, new)
+    catalog.rename(_project(), old, new)
 
 
 def prefab_delete(name: str) -> None:
-    library.delete(_project(), name)
+    catalog.delete(_project(), name)
 
 
 def build_map(text: str, name: str = "Map", *, prefabs: Mapping[str, str] | None = None) -> LevelReport:
     """With the scene's legend and `scene.dicey.map_cell`. `prefabs` maps characters to prefabs, this once."""
     scene = bpy.context.scene
     pieces = maps.with_prefabs(legend.of(scene), prefabs or {})
-    return levels.build(text, name, pieces, scene.dicey.map_cell, project.bound_folder(scene))
+    return levels.build(text, name, pieces, settings_of(scene).map_cell, settings_of(scene).project_folder)
 
 
 def import_map(filepath: str | Path, *, prefabs: Mapping[str, str] | None = None) -> LevelReport:
@@ -298,19 +303,23 @@ def import_map(filepath: str | Path, *, prefabs: Mapping[str, str] | None = None
 def export(
     filepath: str | Path,
     *,
-    target: str = "GLTF",
     scope: str = "SCENE",
     tags: Text = "",
     match_all: bool = False,
     collection: str = "",
-    separate_files: bool = False,
+    **settings: Any,
 ) -> ExportReport:
-    """Write a .glb or a .gltf. Giving `tags` or `collection` picks that scope."""
+    """Write a .glb or a .gltf. Giving `tags` or `collection` picks that scope.
+
+    The `settings`, such as `target` and `separate_files`, are those of `ExportOptions`.
+    """
     if tags or collection:
         if (tags and collection) or scope not in ("SCENE", "TAGGED" if tags else "COLLECTION"):
             raise Refusal("Give one scope: tags, a collection, the selection or each root.")
         scope = "TAGGED" if tags else "COLLECTION"
-    options = ExportOptions(target, scope, _text(tags), match_all, collection, separate_files)
+    options = ExportOptions(
+        scope=scope, tags=_text(tags), match_all=match_all, collection=collection, **settings
+    )
     return steps.finish(exporter.export(paths.resolve(filepath), options))
 
 
@@ -318,5 +327,6 @@ def import_scene(filepath: str | Path) -> ImportReport:
     return importer.import_file(paths.resolve(filepath))
 
 
-def check() -> CheckReport:
-    return steps.finish(checking.check(project.bound_folder(bpy.context.scene)))
+def check(**settings: Any) -> CheckReport:
+    """With the scene's export settings, but for those given."""
+    return steps.finish(checking.check(replace(settings_of(bpy.context.scene).export_options, **settings)))

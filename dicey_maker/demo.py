@@ -9,11 +9,12 @@ from bpy.types import Material, Object
 from mathutils import Vector
 
 from . import api
-from .exchange import steps
-from .exchange.options import ExportOptions
-from .exchange.prefabs import library
+from .library.prefabs import catalog, saving
+from .rules import steps
 from .rules.refusal import Refusal
-from .scene import paint, palette, versions
+from .scene.quirks import versions
+from .scene.storage.settings import settings_of
+from .scene.things import paint, palette
 
 MAP = """
 #########
@@ -146,17 +147,13 @@ def build(folder: Path) -> None:
     except OSError as error:
         raise Refusal(f'Cannot write to "{folder}": {error.strerror}.') from error
     scene = bpy.context.scene
-    scene.dicey.project_dir = str(folder)
+    settings_of(scene).project_dir = str(folder)
     pieces = (
         _masonry()
         | _props()
         | {"hero": _pawn("Hero", (0.2, 0.45, 1)), "goblin": _pawn("Goblin", (0.85, 0.15, 0.12))}
     )
-    steps.finish(
-        library.save(
-            {library.checked(folder, name): [root] for name, root in pieces.items()}, ExportOptions()
-        )
-    )
+    steps.finish(saving.save({catalog.checked(folder, name): [root] for name, root in pieces.items()}))
     api.delete(pieces.values(), with_children=True)
     api.trash_empty()
     api.build_map(MAP, "Dungeon", prefabs=KIT)
@@ -164,4 +161,4 @@ def build(folder: Path) -> None:
     _light_and_frame()
     api.select([])
     # Beside the .blend, wherever that is moved.
-    scene.dicey.project_dir = "//"
+    settings_of(scene).project_dir = "//"

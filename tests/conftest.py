@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.support")
 
 from dicey_maker import api  # noqa: E402
+from dicey_maker.worker import client  # noqa: E402
 from tests.support import node  # noqa: E402
 from tests.support.gltf_file import Gltf  # noqa: E402
 
@@ -33,7 +34,7 @@ bpy.context.preferences.experimental.use_undo_legacy = True
 @pytest.fixture(autouse=True)
 def empty_file(request):
     """Every test that needs Blender starts from an empty file, with the add-on enabled."""
-    if request.path.parent.name not in ("rules", "gltf", "window"):
+    if request.path.parent.name not in ("rules", "gltf", "files", "window"):
         api.enable()
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
@@ -50,6 +51,13 @@ def export(tmp_path):
         return gltf
 
     return run
+
+
+@pytest.fixture
+def project(tmp_path):
+    (folder := tmp_path / "mon jeu é").mkdir()
+    bpy.context.scene.dicey.project_dir = str(folder)
+    return folder
 
 
 @pytest.fixture
@@ -75,6 +83,7 @@ def pytest_sessionfinish(session, exitstatus):
 @pytest.hookimpl(trylast=True)
 def pytest_unconfigure(config):
     """Some Blender versions crash or hang while Python shuts down, which would spoil the exit code."""
+    client.shut_down()
     for folder in (PROFILE, bpy.app.tempdir):
         shutil.rmtree(Path(folder), ignore_errors=True)
     sys.stdout.flush()

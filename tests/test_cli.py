@@ -1,5 +1,7 @@
 import io
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -116,3 +118,89 @@ def test_an_empty_tag_filter_does_not_stand_for_every_object(run):
 def test_an_output_that_ends_in_a_slash_is_a_folder(run):
     assert run("export", "a.blend", "-o", "build/v1.2/")[0] == 0
     assert Path("build/v1.2/a.glb").is_file()
+
+
+def real(*arguments, **how):
+    command = [sys.executable, "-m", "dicey_maker", *map(str, arguments)]
+    return subprocess.Popen(
+        command,
+        cwd=Path(__file__).parents[1],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **how,
+    )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it uses POSIX limits")
+@pytest.mark.parametrize("compress", [False, True])
+def test_a_full_disk_leaves_the_file_whole(compress, tmp_path):
+    import resource
+
+    make.cube()
+    bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "a.blend"), compress=compress)
+    before = path.read_bytes()
+    limit = len(before) * 3 // 4
+    process = real(
+        "tag",
+        path,
+        "--add",
+        "x",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    assert ("Cannot save" in process.communicate()[0], process.returncode) == (True, 1)
+    assert (list(tmp_path.iterdir()), path.read_bytes() == before) == ([path], True)
+
+
+def test_tag_keeps_links_modes_and_relative_paths(run):
+    make.cube(material=make.textured(make.png(Path("wood.png").absolute())))
+    bpy.data.images[0].filepath = "//wood.png"
+    Path("store").mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("store/real.blend").absolute()), relative_remap=False)
+    Path("link.blend").symlink_to("store/real.blend")
+    Path("link.blend").chmod(0o640)
+    assert run("tag", "link.blend", "--add", "x")[0] == 0
+    assert (Path("link.blend").is_symlink(), Path("link.blend").stat().st_mode & 0o777) == (True, 0o640)
+    assert (run("check", "link.blend")[0], [path.name for path in Path("store").iterdir()]) == (
+        0,
+        ["real.blend"],
+    )
+
+
+def test_two_runs_at_once_lose_no_edit(run, monkeypatch):
+    add = api.tag_add
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(api, "tag_add", add)
+        assert real("tag", Path("a.blend").absolute(), "--add", "theirs").wait() == 0
+        return add(*arguments)
+
+    monkeypatch.setattr(api, "tag_add", overtaken)
+    assert run("tag", "a.blend", "--add", "ours")[0] == 0
+    assert run("tag", "a.blend", "--json")[1][0]["tags"].keys() == {"enemy", "ours", "theirs"}
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 3), reason="the sample is from this very Blender")
+def test_an_older_file_is_upgraded_only_when_asked(run):
+    before = Path(shutil.copy(Path(__file__).parent / "stored/version-1/library.blend", ".")).read_bytes()
+    code, text = run("tag", "library.blend", "--add", "x")
+    assert (code, "--upgrade" in text, Path("library.blend").read_bytes() == before) == (1, True, True)
+    assert (run("tag", "library.blend")[0], run("tag", "library.blend", "--add", "x", "--upgrade")[0]) == (
+        0,
+        0,
+    )
+
+
+def test_no_command_runs_live_export(run):
+    Path("game").mkdir()
+    bpy.context.scene.dicey.project_dir, bpy.context.scene.dicey.live_export = "//game", True
+    bpy.ops.wm.save_mainfile()
+    Path("game/scene.gltf").unlink()
+    assert (run("tag", "é b.blend", "--add", "x", "-o", "copy.blend")[0], list(Path("game").iterdir())) == (
+        0,
+        [],
+    )
+
+
+def test_wildcards_are_expanded_where_the_shell_does_not(run):
+    assert [record["file"] for record in run("check", "*.blend", "--json")[1]] == ["a.blend", "é b.blend"]

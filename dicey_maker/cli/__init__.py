@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..console import take_output
 from ..rules.refusal import Refusal
+from ..ui import live_timer
 from . import arguments
 from .commands import Answer
 
@@ -23,7 +24,8 @@ def main(argv: Sequence[str]) -> int:
     records = []
     for path in options.files:
         try:
-            answer = options.command(Path(path), options)
+            with live_timer.suspended():
+                answer = options.command(Path(path), options)
         except Refusal as refusal:
             answer = Answer({"error": str(refusal)}, [], ok=False)
             if not options.json:

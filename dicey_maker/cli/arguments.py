@@ -1,12 +1,16 @@
 """The commands and their options."""
 
 import argparse
+import glob
 import math
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..gltf.containers import SUFFIXES
 from ..gltf.document import VERSION
+from ..gltf.options import DEFAULTS, SETTINGS
 from ..rules import maps, names, tags
 from . import commands
 from .commands import Answer
@@ -30,7 +34,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         return sub
 
     _export_options(add("export", commands.export, "FILE.blend"))
-    add("check", commands.check, "FILE.blend")
+    _settings(add("check", commands.check, "FILE.blend"), from_scene=True)
     _tag_options(add("tag", commands.tag, "FILE.blend"))
     _map_options(add("map", commands.build_map, "MAP"))
     add("demo", commands.demo).add_argument(
@@ -43,30 +47,42 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         help="where to save it (demo)",
     )
     options = parser.parse_args(argv)
+    options.files = [path for pattern in options.files for path in _expanded(pattern)]
     _check_outputs(parser, options)
     return options
+
+
+def _expanded(pattern: str) -> list[str]:
+    """Windows' shells hand over *.blend as it is. Brackets are no wildcard there, and are common in names."""
+    if os.path.lexists(pattern):
+        return [pattern]
+    return sorted(glob.glob(pattern.replace("[", "[[]"), recursive=True)) or [pattern]  # noqa: PTH207 - it may be absolute
 
 
 def _output_option(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", help=f"a file, or a folder for many ({default})")
 
 
-def _target_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--target",
-        type=lambda text: text.upper().replace("-", "_"),
-        choices=("GLTF", "SMALL_WORLD"),
-        default="GLTF",
-    )
+def _settings(parser: argparse.ArgumentParser, from_scene: bool = False) -> None:
+    """With `from_scene`, a setting that is not given is absent, and the scene's own holds."""
+    for name, setting in SETTINGS.items():
+        default = getattr(DEFAULTS, name)
+        how: dict[str, Any] = (
+            {"type": lambda text: text.upper().replace("-", "_"), "choices": setting.choices}
+            if setting.choices
+            else {"action": "store_true"}
+            if isinstance(default, bool)
+            else {"type": int, "metavar": "N"}
+        )
+        description = setting.description[0].lower() + setting.description[1:]
+        default = argparse.SUPPRESS if from_scene else default
+        parser.add_argument(setting.flag, dest=name, default=default, help=description, **how)
 
 
 def _export_options(parser: argparse.ArgumentParser) -> None:
     _output_option(parser, "beside each .blend")
     parser.add_argument("--format", choices=("glb", "gltf"), default="glb", help="where OUT does not say")
-    _target_option(parser)
-    parser.add_argument(
-        "--separate", action="store_true", help="put a .gltf's geometry and textures beside it"
-    )
+    _settings(parser)
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument("--tagged", metavar="TAGS", help="only objects with any of these tags")
     scope.add_argument("--collection", metavar="NAME", help="only this collection")
@@ -79,6 +95,9 @@ def _export_options(parser: argparse.ArgumentParser) -> None:
 
 def _tag_options(parser: argparse.ArgumentParser) -> None:
     _output_option(parser, "the file itself")
+    parser.add_argument(
+        "--upgrade", action="store_true", help="save a file from an older Blender in this one's format"
+    )
     edits = parser.add_argument_group("edits; with none, the tags are listed")
     edits.add_argument("--add", metavar="TAGS")
     edits.add_argument("--remove", metavar="TAGS")
@@ -105,7 +124,7 @@ def _map_options(parser: argparse.ArgumentParser) -> None:
         return value
 
     _output_option(parser, "a .glb beside each map; OUT may also be a .gltf or a .blend")
-    _target_option(parser)
+    _settings(parser)
     parser.add_argument(
         "--cell", type=metres, default=maps.CELL, metavar="METRES", help="the width of a cell (2)"
     )

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,12 +14,20 @@ from bpy.types import Object
 
 from .. import api
 from .. import demo as demo_scene
-from ..exchange.exporter import ExportReport
+from ..export.exporter import ExportReport
+from ..gltf.options import chosen_in
 from ..rules.refusal import Refusal
 from ..rules.tags import parse_filter
 from ..rules.wording import counted, listed
-from ..scene import blend_files, folders, tagging
-from ..scene.outcome import Outcome
+from ..scene.data import collection_tree
+from ..scene.edits import tagging
+from ..scene.edits.outcome import Outcome
+from ..scene.storage import blend_files
+from ..scene.storage.settings import settings_of
+from ..scene.things import instances
+
+# How often an edit starts again from a file that another run has just saved.
+_MOST_TRIES = 10
 
 
 @dataclass(frozen=True)
@@ -56,32 +65,41 @@ def export(path: Path, options: Namespace) -> Answer:
     }
     report = api.export(
         _output(path, options.output, f".{options.format}").absolute(),
-        target=options.target,
         scope=next((scope for scope, chosen in scopes.items() if chosen), "SCENE"),
         tags=options.tagged or "",
         match_all=options.match_all,
         collection=options.collection or "",
-        separate_files=options.separate,
+        **chosen_in(options),
     )
     return _exported(report)
 
 
-def check(path: Path, _options: Namespace) -> Answer:
-    """List what would hurt in a game. Fails if there is any."""
+def check(path: Path, options: Namespace) -> Answer:
+    """List what would hurt in a game. Fails if there is an error or a warning."""
     blend_files.open_file(path)
-    report = api.check()
+    report = api.check(**chosen_in(options))
     totals = f"{counted(report.triangles, 'triangle')}, {counted(report.materials, 'material')}"
     lines = [
-        f"{path}: {counted(len(report.findings), 'problem')}; {totals}, {report.texture_bytes / 1e6:.1f} MB of textures"
+        f"{path}: {counted(len(report.problems), 'problem')}; {totals}, {report.texture_bytes / 1e6:.1f} MB of textures"
     ]
-    lines += [
-        f"  {f.code}: {f.message}" + (f" ({listed(f.objects)})" if f.objects else "") for f in report.findings
-    ]
-    return Answer(asdict(report), lines, ok=not report.findings)
+    for finding in report.findings:
+        users = (
+            f" ({listed(finding.objects)})" if {*finding.objects} - {s.name for s in finding.subjects} else ""
+        )
+        lines.append(f"  {finding.severity} {finding.code}: {finding.note}{users}")
+    return Answer(asdict(report), lines, ok=not report.problems)
 
 
 def tag(path: Path, options: Namespace) -> Answer:
     """List or edit the tags in .blend files."""
+    for _ in range(_MOST_TRIES - 1):
+        with suppress(blend_files.Outdated):
+            return _tag(path, options)
+    return _tag(path, options)
+
+
+def _tag(path: Path, options: Namespace) -> Answer:
+    save = blend_files.saver(_output(path, options.output, ".blend") if options.output else path)
     blend_files.open_file(path)
     objects = _chosen(options)
     edits: tuple[tuple[Any, Callable[[Any], Outcome]], ...] = (
@@ -93,9 +111,10 @@ def tag(path: Path, options: Namespace) -> Answer:
     )
     outcomes = [edit(argument) for argument, edit in edits if argument is not None]
     changed, skipped = sum(o.changed for o in outcomes), max((o.skipped for o in outcomes), default=0)
-    if changed or options.output:
-        blend_files.save(_output(path, options.output, ".blend"))
     groups = tagging.census(own.valid for own in tagging.tag_lists(objects))
+    if changed or options.output:
+        blend_files.check_version(options.upgrade)
+        save()
     done = f"{counted(changed, 'change')}, {skipped} linked skipped; " if outcomes else ""
     lines = [
         f"{path}: {done}{counted(len(groups), 'tag')}",
@@ -109,9 +128,9 @@ def _chosen(options: Namespace) -> list[Object]:
         raise Refusal("--tagged names no tag. Leave it out to take every object.")
     objects = api.tagged(options.tagged or "")
     if options.name is not None:
-        objects = [obj for obj in objects if fnmatchcase(obj.name, options.name)]
+        objects = instances.without_parts([obj for obj in objects if fnmatchcase(obj.name, options.name)])
     if options.collection is not None:
-        members = set(folders.named(bpy.context.scene, options.collection).all_objects)
+        members = set(collection_tree.named(bpy.context.scene, options.collection).all_objects)
         objects = [obj for obj in objects if obj in members]
     if not objects:
         raise Refusal("No object matches.")
@@ -121,14 +140,14 @@ def _chosen(options: Namespace) -> list[Object]:
 def build_map(path: Path, options: Namespace) -> Answer:
     """Build tagged levels from ASCII maps."""
     blend_files.new_file()
-    bpy.context.scene.dicey.project_dir = str(options.project.absolute()) if options.project else ""
-    bpy.context.scene.dicey.map_cell = options.cell
+    settings_of(bpy.context.scene).project_dir = str(options.project.absolute()) if options.project else ""
+    settings_of(bpy.context.scene).map_cell = options.cell
     level = api.import_map(path.absolute(), prefabs=dict(options.prefab))
     if (output := _output(path, options.output, ".glb").absolute()).suffix == ".blend":
-        blend_files.save(output)
+        blend_files.saver(output)()
         report = ExportReport((output,), level.pieces, output.stat().st_size, ())
     else:
-        report = api.export(output, target=options.target)
+        report = api.export(output, **chosen_in(options))
     return _exported(replace(report, notes=level.notes + report.notes))
 
 
@@ -139,6 +158,7 @@ def demo(folder: Path, _options: Namespace) -> Answer:
         blend = blend_files.unused_folder(folder.absolute()) / blend.name
     blend_files.new_file()
     demo_scene.build(blend.parent)
-    blend_files.save(blend)
+    blend_files.saver(blend)()
+    blend_files.open_file(blend)
     answer = _exported(api.export(blend.with_suffix(".glb")))
     return Answer(answer.fields | {"blend": str(blend)}, [f"Saved {blend}", *answer.lines])

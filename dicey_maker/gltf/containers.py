@@ -13,7 +13,7 @@ from urllib.parse import quote
 from ..rules.names import distinct_file_names
 from ..rules.refusal import Refusal
 from .document import Document, Entry
-from .parts import Blob, Bytes, Part, digest_of
+from .elements import Blob, Bytes, Element, digest_of
 
 SUFFIXES = (".glb", ".gltf")
 GLB_MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
@@ -88,7 +88,7 @@ def _mime_type(entry: Entry) -> str:
 
 def _binary(document: Document, images: list[tuple[Entry, Blob]]) -> list[Piece]:
     texts = [
-        entry.text(f'"bufferView":{document.add(Part("bufferViews", {}, blob=blob))}')
+        entry.text(f'"bufferView":{document.add(Element("bufferViews", {}, blob=blob))}')
         for entry, blob in images
     ]
     return [*glb_head(_json(document, texts), document.buffer_length), Stretch(document.blobs)]

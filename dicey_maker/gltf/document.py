@@ -1,11 +1,12 @@
-"""Gives parts their indices, and collects them into one glTF document."""
+"""Gives elements their indices, and collects them into one glTF document."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple
 
-from .parts import Blob, Json, Part, quote, to_json
+from .elements import Blob, Element, Json, quote, to_json
 
 VERSION = "0.1.0"
 GENERATOR = "Dicey Maker"
@@ -13,7 +14,7 @@ LIGHTS = "KHR_lights_punctual"
 
 
 class Entry(NamedTuple):
-    """A part in its place: its fields as JSON text without the braces."""
+    """An element in its place: its fields as JSON text without the braces."""
 
     name: str
     fields: str
@@ -31,7 +32,10 @@ class Document:
         self.nodes: list[str] = []
         self.scene: Json = {}
         self.asset: Json = {"generator": f"{GENERATOR} {VERSION}", "version": "2.0"}
+        # The bodies of root extensions. Their lists of elements are added as those are used.
+        self.extensions: dict[str, Json] = {}
         self.extensions_used: set[str] = set()
+        self.extensions_required: set[str] = set()
         self.entries: defaultdict[str, list[Entry]] = defaultdict(list)
         self.blobs: list[Blob] = []
         self.buffer_length = 0
@@ -40,11 +44,11 @@ class Document:
         self._sealed: dict[str, tuple[int, str]] = {}
 
     @classmethod
-    def sealed(cls, parts: Iterable[Part]) -> "Document":
-        """A start for many documents, with these parts laid out and written down once. Use it through `fork`."""
+    def sealed(cls, elements: Iterable[Element]) -> "Document":
+        """A start for many documents, with these elements laid out and written down once. Use it through `fork`."""
         document = cls()
-        for part in parts:
-            document.add(part)
+        for element in elements:
+            document.add(element)
         document._sealed = {
             kind: (len(entries), document._text(kind)) for kind, entries in document.entries.items()
         }
@@ -57,23 +61,27 @@ class Document:
         twin.entries.update({kind: entries[:] for kind, entries in self.entries.items()})
         return twin
 
-    def add(self, part: Part) -> int:
-        """The part's index. Of equal parts the first stays, under the name that sorts first."""
-        index, entries = self._indices.get(part.digest), self.entries[part.kind]
+    def add(self, element: Element) -> int:
+        """The element's index. Of equal elements the first stays, under the name that sorts first."""
+        index, entries = self._indices.get(element.digest), self.entries[element.kind]
         if index is not None:
-            if part.name < entries[index].name and index >= self._sealed.get(part.kind, (0,))[0]:
-                entries[index] = entries[index]._replace(name=part.name)
+            if element.name < entries[index].name and index >= self._sealed.get(element.kind, (0,))[0]:
+                entries[index] = entries[index]._replace(name=element.name)
             return index
-        fields = part.texts[0]
-        for number, link in enumerate(part.links, 1):
-            fields += f"{self.add(link)}{part.texts[number]}"
-        if part.kind == "bufferViews" and part.blob:
-            fields = self._stow(part.blob) + (f",{fields}" if fields else "")
-        index = self._indices[part.digest] = len(entries)
-        entries.append(Entry(part.name, fields, part.blob))
-        if part.extensions:
-            self.extensions_used |= part.extensions
+        fields = element.texts[0]
+        for number, link in enumerate(element.links, 1):
+            fields += f"{self.add(link)}{element.texts[number]}"
+        if element.kind == "bufferViews" and element.blob:
+            fields = self._stow(element.blob) + (f",{fields}" if fields else "")
+        index = self._indices[element.digest] = len(entries)
+        entries.append(Entry(element.name, fields, element.blob))
+        if element.extensions:
+            self.extensions_used |= element.extensions
         return index
+
+    def text_of(self, body: Json) -> str:
+        """A piece of JSON as text, with indices in the place of elements, which are added."""
+        return json.dumps(body, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=self.add)
 
     def _stow(self, blob: Blob) -> str:
         offset = self.buffer_length
@@ -88,14 +96,25 @@ class Document:
 
     def fields(self) -> list[str]:
         """The top-level JSON fields, but for the buffer and the images."""
-        fields = [f'"asset":{to_json(self.asset)}']
-        if self.extensions_used:
-            fields.append(f'"extensionsUsed":{to_json(sorted(self.extensions_used))}')
-        fields.append(f'"scene":0,"scenes":[{to_json(self.scene)}]')
-        if self.nodes:
-            fields.append(f'"nodes":[{",".join(self.nodes)}]')
+        rooted = {name: [self.text_of(body)[1:-1]] for name, body in self.extensions.items()}
+        scene, lists = self.text_of(self.scene), list[str]()
         for kind in sorted(self.entries):
             if self.entries[kind] and kind != "images":
-                field = f'"{kind}":[{self._text(kind)}]'
-                fields.append(f'"extensions":{{"{LIGHTS}":{{{field}}}}}' if kind == "lights" else field)
-        return fields
+                extension, _, name = kind.rpartition("/")
+                (rooted.setdefault(extension, []) if extension else lists).append(
+                    f'"{name}":[{self._text(kind)}]'
+                )
+        used = self.extensions_used.union(self.extensions_required, rooted)
+        fields = [f'"asset":{to_json(self.asset)}']
+        for key, names in (("extensionsUsed", used), ("extensionsRequired", self.extensions_required)):
+            if names:
+                fields.append(f'"{key}":{to_json(sorted(names))}')
+        fields.append(f'"scene":0,"scenes":[{scene}]')
+        if self.nodes:
+            fields.append(f'"nodes":[{",".join(self.nodes)}]')
+        if rooted:
+            bodies = (
+                f"{quote(name)}:{{{','.join(filter(None, body))}}}" for name, body in sorted(rooted.items())
+            )
+            lists.append(f'"extensions":{{{",".join(bodies)}}}')
+        return fields + lists

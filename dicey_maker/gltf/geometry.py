@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..rules.refusal import Refusal
-from .parts import Buffer, Part, accessor, digest_of
+from .elements import Buffer, Element, accessor, digest_of
 from .weld import Corners, Indices, Rows, Welded, weld_all
 
 _MOST_SLOTS = 2**15
@@ -45,12 +44,15 @@ class Needs(NamedTuple):
     uv_sets: int = 0
 
 
-class Outline(NamedTuple):
+class MeshSummary(NamedTuple):
     """What is worth knowing of a mesh without its arrays. The digest tells it from all others."""
 
     digest: bytes
     layout: Layout
     used_slots: tuple[int, ...]
+    # Its vertex, UV or color that is not a finite number, if any.
+    non_finite: str = ""
+    has_loose_edges: bool = False
 
 
 class MeshArrays(NamedTuple):
@@ -83,28 +85,32 @@ class MeshArrays(NamedTuple):
         meaning, arrays = self._content()
         return (meaning, *map(len, arrays), *map(zlib.crc32, arrays))
 
-    def outline(self) -> Outline:
+    def summary(self) -> MeshSummary:
         slots = (
             (0,) if self.slots is None else np.bincount(self.slots.clip(0, _MOST_SLOTS)).nonzero()[0].tolist()
         )
         meaning, arrays = self._content()
-        return Outline(digest_of(repr(meaning), *arrays), self.layout, tuple(slots))
+        return MeshSummary(digest_of(repr(meaning), *arrays), self.layout, tuple(slots), self._non_finite())
+
+    def _non_finite(self) -> str:
+        others = [("UV", rows) for rows in self.uvs] + [("color", layer.values) for layer in self.colours]
+        found = (("vertex", self.positions), *others)
+        return next((kind for kind, rows in found if np.count_nonzero(np.isfinite(rows)) < rows.size), "")
 
 
 class Primitive(NamedTuple):
     slot: int
-    attributes: dict[str, Part]
-    indices: Part
+    attributes: dict[str, Element]
+    indices: Element
 
 
 class Order(NamedTuple):
-    """A mesh to make primitives of. `needs` has an entry a slot, and at least one. `name` is for messages."""
+    """A mesh to make primitives of. `needs` has an entry a slot, and at least one."""
 
     mesh: MeshArrays
     digest: bytes
     needs: tuple[Needs, ...]
     tangents: Mapping[int, Rows]
-    name: str
 
     def corners(self) -> Corners:
         mesh = self.mesh
@@ -118,34 +124,23 @@ def primitives(orders: Sequence[Order]) -> list[list[Primitive]]:
 
     A face whose slot does not exist takes the last, as in Blender.
     """
-    for order in orders:
-        _check_finite(order.mesh, order.name)
     return list(map(_primitives, orders, weld_all([order.corners() for order in orders])))
 
 
 def _primitives(order: Order, welded: Welded) -> list[Primitive]:
-    (mesh, digest, needs, tangents, _), (corners, numbers) = order, welded
+    (mesh, digest, needs, tangents), (corners, numbers) = order, welded
     triangles = numbers.reshape(-1, 3) if mesh.triangles is None else numbers.take(mesh.triangles)
     result = []
     for slot, used, indices in _by_slot(mesh, len(needs), corners, triangles):
         # Which corners merged depends on all the tangents, so they are part of what the arrays came from.
         source = digest + repr((slot, len(needs), sorted(tangents))).encode()
         attributes = {
-            key: accessor(values, source + f"{key}{variant}".encode(), bounded=key == "POSITION")
+            key: accessor(values, "VERTICES", source + f"{key}{variant}".encode(), bounded=key == "POSITION")
             for key, variant, values in _attributes(mesh, used, needs[slot], tangents)
         }
         narrow = indices.astype(np.uint16) if len(used) < 0xFFFF else indices.view(np.uint32)
-        result.append(Primitive(slot, attributes, accessor(narrow.ravel(), source)))
+        result.append(Primitive(slot, attributes, accessor(narrow.ravel(), "INDICES", source)))
     return result
-
-
-def _check_finite(mesh: MeshArrays, name: str) -> None:
-    others = [("UV", rows) for rows in mesh.uvs] + [("colour", layer.values) for layer in mesh.colours]
-    for kind, values in (("vertex", mesh.positions), *others):
-        if np.count_nonzero(np.isfinite(values)) < values.size:
-            raise Refusal(
-                f'"{name}" has a {kind} that is not a finite number. Delete or reset it in Edit Mode.'
-            )
 
 
 def _by_slot(

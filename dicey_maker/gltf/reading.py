@@ -2,11 +2,13 @@
 
 import json
 import struct
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..rules.refusal import Refusal
 from .containers import BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK
-from .parts import Json
+from .elements import Json
 
 MAX_BYTES = 2**32
 
@@ -39,3 +41,20 @@ def _chunks(data: bytes, name: str) -> tuple[bytes, memoryview]:
         chunks[kind] = memoryview(data)[start + 8 : start + 8 + length]
         start += 8 + length
     return bytes(chunks.get(JSON_CHUNK, b"")), chunks.get(BINARY_CHUNK, memoryview(b""))
+
+
+def check_hierarchy(children: Sequence[object], name: str) -> None:
+    """Refuse nodes that are their own ancestors, on which Blender's importer never ends."""
+    below = [
+        [c for c in row if c in range(len(children))] if isinstance(row, list) else [] for row in children
+    ]
+    parents = Counter(child for row in below for child in row)
+    free = [index for index in range(len(below)) if not parents[index]]
+    for index in free:
+        parents.subtract(below[index])
+        free += [child for child in dict.fromkeys(below[index]) if not parents[child]]
+    if len(free) < len(below):
+        caught = min(set(range(len(below))).difference(free))
+        raise Refusal(
+            f'"{name}" is damaged: its nodes form a cycle, at or above node {caught}. Export it again.'
+        )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .parts import Json
+from .elements import Json
 
 
 @dataclass(frozen=True)

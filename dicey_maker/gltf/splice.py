@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from .parts import Blob, Bytes, Json, Part, image
+from .elements import Blob, Bytes, Element, Json, image
 
 _LINKS = {
     "accessors": {"bufferView": "bufferViews"},
@@ -27,15 +27,15 @@ class Donor:
         """An entry with parts in the place of indices. Indices of nodes stay as they are."""
         return self._linked(self.document[kind][index], _LINKS.get(kind, {}))
 
-    def _part(self, kind: str, index: int) -> Part:
+    def _part(self, kind: str, index: int) -> Element:
         body = self.body(kind, index)
         name = body.pop("name", "")
         if kind == "images":
             return image(self._bytes(body["bufferView"]), body["mimeType"], name)
         if kind == "bufferViews":
             kept: Json = {key: body[key] for key in ("target", "byteStride") if key in body}
-            return Part(kind, kept, blob=Blob(self._bytes(index)))
-        return Part(kind, body, name)
+            return Element(kind, kept, blob=Blob(self._bytes(index)))
+        return Element(kind, body, name)
 
     def _bytes(self, view_index: int) -> bytes:
         view = self.document["bufferViews"][view_index]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 T = TypeVar("T", bound=Hashable)
+K = TypeVar("K", bound=Hashable)
 
 MAX_DEPTH = 32
 
@@ -33,8 +34,8 @@ def with_descendants(items: Iterable[T], children: Mapping[T, Sequence[T]]) -> l
     return found
 
 
-def children_of(items: Iterable[T], parent_of: Callable[[T], T | None]) -> dict[T, list[T]]:
-    children: dict[T, list[T]] = {}
+def children_of(items: Iterable[T], parent_of: Callable[[T], K | None]) -> dict[K, list[T]]:
+    children: dict[K, list[T]] = {}
     for item in items:
         if (parent := parent_of(item)) is not None:
             children.setdefault(parent, []).append(item)

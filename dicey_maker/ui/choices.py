@@ -2,14 +2,6 @@
 
 from ..rules import arrangement
 
-TARGETS = [
-    ("GLTF", "glTF", "For three.js, Godot, Bevy and Unity"),
-    (
-        "SMALL_WORLD",
-        "Small World",
-        "For the Small World engine: its light units, and both spellings of its extensions",
-    ),
-]
 SCOPES = [
     ("SELECTION", "Selection", "The selected objects"),
     (

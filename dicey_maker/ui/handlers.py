@@ -6,9 +6,11 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
-from ..exchange import cache
-from ..exchange.prefabs import renaming
-from ..scene import changes, data_version
+from ..export.cache import memory
+from ..library import clipboard
+from ..library.prefabs import renaming
+from ..scene.storage import changes, data_version
+from ..worker import client
 from . import activity, live_timer, overview, tag_field
 from .operators import check
 
@@ -22,7 +24,7 @@ def _evaluated(depsgraph: Depsgraph, has_only_moved: bool) -> None:
         overview.forget()
     # Selecting updates the scene and nothing else. So do a few real edits, so it is still looked into.
     is_edit = any(not isinstance(update.id, Scene) for update in depsgraph.updates)
-    live_timer.wake(shows=is_edit)
+    live_timer.wake(is_edit)
     if is_edit:
         check.outdate()
 
@@ -39,7 +41,7 @@ def _frame_changed(_scene: Scene, depsgraph: Depsgraph) -> None:
 
 def _announced(is_certain: bool) -> None:
     overview.forget()
-    live_timer.wake()
+    live_timer.wake(is_certain)
     if is_certain:
         check.outdate()
 
@@ -61,8 +63,9 @@ def _loading(*_: object) -> None:
     overview.forget()
     tag_field.clear()
     live_timer.shut_down()
-    cache.shared.clear()
+    memory.shared.clear()
     renaming.forget()
+    clipboard.forget_file()
 
 
 @persistent
@@ -90,6 +93,7 @@ _HANDLERS = {
 
 
 def register(undo: ExitStack) -> None:
+    undo.callback(client.shut_down)
     undo.callback(_loading)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)

@@ -1,26 +1,39 @@
 """The one timer that drives Live Export, and the handlers' flags for it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 from bpy.types import Scene
 
-from ..exchange import live
-from ..exchange.live import Binding, LiveExport
-from ..exchange.options import ExportOptions
+from ..live.session import QUIET_SECONDS, Binding, LiveExport
+from ..scene.storage.settings import settings_of
 from . import activity, layouts
 
 _sessions: dict[int, LiveExport] = {}
+_suspensions: list[None] = []
+
+
+@contextmanager
+def suspended() -> Iterator[None]:
+    """For the command line, which writes nothing that it was not asked for."""
+    _suspensions.append(None)
+    try:
+        yield
+    finally:
+        _suspensions.pop()
 
 
 def current() -> LiveExport | None:
     """The Live Export of the scene that the artist is in, if that has it on."""
     scene: Scene = bpy.context.scene
-    settings = scene.dicey
+    settings = settings_of(scene)
     binding = Binding(
         settings.project_dir,
         settings.live_file,
-        ExportOptions(settings.target, separate_files=settings.live_separate),
+        settings.export_options,
     )
-    if not settings.live_export:
+    if not settings.live_export or _suspensions:
         if session := _sessions.pop(scene.session_uid, None):
             session.stop()
         return None
@@ -37,23 +50,23 @@ def _tick() -> float | None:
     before = session.status
     try:
         # A change can come at any moment of a long wait, so no wait is longer than the quiet time.
-        return min(session.tick(activity.is_busy()), live.QUIET_SECONDS)
+        return min(session.tick(activity.is_busy()), QUIET_SECONDS)
     finally:
         if session.status != before:
             layouts.redraw()
 
 
-def wake(shows: bool = True) -> None:
+def wake(is_edit: bool = True) -> None:
     """Note a change, and see that the timer runs."""
     for session in _sessions.values():
-        session.touch(shows)
-    if not bpy.app.timers.is_registered(_tick) and bpy.context.scene.dicey.live_export:
-        bpy.app.timers.register(_tick, first_interval=live.QUIET_SECONDS)
+        session.touch(is_edit)
+    if not bpy.app.timers.is_registered(_tick) and settings_of(bpy.context.scene).live_export:
+        bpy.app.timers.register(_tick, first_interval=QUIET_SECONDS)
 
 
 def start() -> None:
     """For when the add-on is enabled, and the scene cannot be read yet."""
-    bpy.app.timers.register(_tick, first_interval=live.QUIET_SECONDS)
+    bpy.app.timers.register(_tick, first_interval=QUIET_SECONDS)
 
 
 def flush() -> None:

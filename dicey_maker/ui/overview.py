@@ -13,7 +13,7 @@ from bpy.types import Context, Object, Scene, ViewLayer
 from ..rules import tags
 from ..rules.refusal import Refusal
 from ..rules.tags import Tags
-from ..scene import selection, tagging
+from ..scene.edits import selection, tagging
 
 T = TypeVar("T")
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from bpy.types import Context
 
-from ..scene import selection
+from ..scene.edits import selection
+from ..scene.storage.settings import settings_of
 from . import overview
 from .layouts import SIDEBAR_MARK
 
@@ -37,7 +38,7 @@ def something_selected(context: Context) -> str | None:
 
 
 def project_folder(context: Context) -> str | None:
-    return None if context.scene.dicey.project_dir else "Choose a project folder first"
+    return None if settings_of(context.scene).project_dir else "Choose a project folder first"
 
 
 def viewport(context: Context) -> str | None:

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import bpy
 import bpy.utils.previews
-from bpy.types import Context
 
-from ..exchange.prefabs import thumbnail
-from ..gltf.parts import digest_of
-from ..rules import outline
-from ..scene import paths, project
-from ..scene.project import PrefabFiles
+from ..gltf.elements import digest_of
+from ..library.prefabs import thumbnail
+from ..rules import tree_rows
+from ..scene.storage import paths, project
+from ..scene.storage.project import PrefabFiles
 from . import layouts
 
 _LOOK_SECONDS = 1.0
@@ -51,14 +50,8 @@ def _listing(folder: Path) -> _Listing:
 def names(folder: Path, query: str = "") -> list[str]:
     listing = _listing(folder)
     if query not in listing.matches:
-        listing.matches = {query: [name for name in listing.names if outline.name_matches(name, query)]}
+        listing.matches = {query: [name for name in listing.names if tree_rows.name_matches(name, query)]}
     return listing.matches[query]
-
-
-def search(_owner: object, context: Context, _text: str) -> list[str]:
-    """The suggestions for a field that takes a prefab's name."""
-    folder = project.bound_folder(context.scene)
-    return _listing(folder).names if folder else []
 
 
 def icon(folder: Path, name: str) -> int:

@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 from bpy.types import Context, Event, Header, Operator
 
-from ..exchange import steps
-from ..exchange.steps import Progress, Steps
+from ..rules import steps
+from ..rules.steps import Progress, Steps
+from ..worker import client
 from .reporting import Result, attempt
 
 # Work that is done within this time shows no progress bar at all.
@@ -38,6 +39,7 @@ class WithProgress:
         result = {"CANCELLED"}
         try:
             if event.type == "ESC":
+                client.cancel()
                 self.report({"WARNING"}, "Cancelled. Nothing was changed")
             else:
                 result = attempt(self, lambda: self._advance(context))

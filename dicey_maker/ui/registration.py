@@ -5,9 +5,9 @@ from contextlib import ExitStack
 import bpy
 from bpy.props import PointerProperty
 
-from ..exchange import extensions
-from ..scene import stored, trash_records
-from . import handlers, lists, prefab_palette, preferences, session, settings, tag_field
+from ..gamedata import extensions
+from ..scene.storage import settings, stored, trash_records
+from . import handlers, lists, prefab_palette, preferences, session, tag_field
 from .operators import behaviours, building, check, files, group_edit, hierarchy, prefabs, selection, tags
 from .panels import build, editing, export, inspector, menu
 from .panels import hierarchy as hierarchy_panel

@@ -7,13 +7,13 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Event, Menu, Operator
 
-from ..exchange.steps import collector_paused
 from ..rules.refusal import LossyRefusal, Refusal
+from ..rules.steps import collector_paused
 from ..rules.wording import counted, last_line
-from ..scene import changes
+from ..scene.storage import changes
 from . import layouts
 
-Result = set[str]
+Result = set[Any]
 
 UNDOABLE = {"REGISTER", "UNDO"}
 _MOST_NOTES = 20

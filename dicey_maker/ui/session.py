@@ -14,7 +14,8 @@ from bpy.props import (
 from bpy.types import Collection, Context, Object, PropertyGroup
 
 from ..rules import nudges
-from ..scene import folders, selection
+from ..scene.data import collection_tree
+from ..scene.edits import selection
 from . import choices, layouts, tag_field, tree
 from .lists import DiceyRow
 
@@ -106,7 +107,7 @@ class DiceySession(PropertyGroup):
         if not self.folder or selection.primary(context.view_layer):
             return None
         return next(
-            (folder for folder in folders.of_scene(context.scene) if folder.name == self.folder), None
+            (folder for folder in collection_tree.of_scene(context.scene) if folder.name == self.folder), None
         )
 
 

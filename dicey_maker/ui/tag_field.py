@@ -11,7 +11,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator, PropertyGroup
 
 from ..rules.refusal import Refusal
-from ..scene import selection, tagging
+from ..scene.edits import selection, tagging
 from . import layouts
 from .reporting import Result
 

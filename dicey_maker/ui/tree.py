@@ -5,9 +5,9 @@ from operator import attrgetter
 
 from bpy.types import Collection, Context, Object
 
-from ..rules import outline
-from ..rules.outline import Row
-from ..scene.spaces import children_in
+from ..rules import tree_rows
+from ..rules.tree_rows import Row
+from ..scene.transforms.spaces import children_in
 from . import overview
 from .overview import Overview
 
@@ -49,7 +49,7 @@ def _inputs(context: Context) -> Hashable:
 
 
 def _matches(view: Overview, query: str) -> list[Row[Item]]:
-    found = [obj for obj in view.scene.objects if outline.name_matches(obj.name, query)]
+    found = [obj for obj in view.scene.objects if tree_rows.name_matches(obj.name, query)]
     return [Row(obj, 0, False, False) for obj in sorted(found, key=_by_name)]
 
 
@@ -67,7 +67,7 @@ def _tree(view: Overview) -> list[Row[Item]]:
         ]
 
     tops = [*children(view.scene.collection), *([TAG_GROUPS] if view.in_scene else [])]
-    return outline.flatten(
+    return tree_rows.flatten(
         tops, children, lambda item: isinstance(item, Collection) != (key(item) in _toggled)
     )
 

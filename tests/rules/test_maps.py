@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dicey_maker.exchange import levels
+from dicey_maker.library import levels
 from dicey_maker.rules import maps
 from dicey_maker.rules.refusal import Refusal
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dicey_maker.rules import outline, picking
+from dicey_maker.rules import picking, tree_rows
 from dicey_maker.rules.picking import STYLES, Keys, View
 
 members = st.lists(st.integers(0, 6), unique=True)
@@ -46,4 +46,4 @@ def test_bounds_that_reach_behind_the_camera_touch_only_where_they_show():
 
 
 def test_a_range_skips_folders_and_runs_from_the_anchor():
-    assert outline.between(["a", "folder", "b", "c"], 3, 0, set("abc")) == ["c", "b", "a"]
+    assert tree_rows.between(["a", "folder", "b", "c"], 3, 0, set("abc")) == ["c", "b", "a"]

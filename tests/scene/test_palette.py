@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from dicey_maker import api
-from dicey_maker.scene import paint, palette
-from dicey_maker.scene.outcome import Outcome
+from dicey_maker.scene.edits.outcome import Outcome
+from dicey_maker.scene.things import paint, palette
 from tests.support import compare, make
 from tests.support.make import obj
 from tests.support.state import act, refused
@@ -143,3 +143,13 @@ def test_removing_the_last_row_of_the_legend_picks_the_one_before():
     bpy.ops.dicey.legend_edit(action="ADD")
     bpy.ops.dicey.legend_edit(action="REMOVE")
     assert settings.legend[settings.legend_index].character == "O"
+
+
+def test_one_parameter_changes_without_the_others():
+    enemies = [make.cube(name) for name in "ABC"]
+    for number, enemy in enumerate(enemies):
+        api.behavior_add([enemy], "enemy", health=number, speed=1)
+    api.behavior_add(enemies, "enemy", speed=2)
+    assert [api.behaviors(enemy) for enemy in enemies] == [
+        [{"type": "enemy", "health": n, "speed": 2}] for n in range(3)
+    ]

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from dicey_maker import api
 from dicey_maker.rules import arrangement, matrices
-from dicey_maker.scene import channel_edit, channels
-from dicey_maker.scene.movable import Movable
+from dicey_maker.scene.transforms import channel_edit, channels
+from dicey_maker.scene.transforms.movable import Movable
 from tests.support import make
 from tests.support.random_scene import chosen, grow, movable_roots, worlds
 from tests.support.snapshots import snapshot

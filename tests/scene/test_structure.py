@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from dicey_maker import api
-from dicey_maker.scene import bounds
+from dicey_maker.scene.transforms import bounds
 from tests.support import make
 from tests.support.make import obj, place, world
 from tests.support.state import act, refused

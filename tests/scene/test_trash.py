@@ -135,3 +135,38 @@ def test_a_collection_that_is_instanced_keeps_what_it_holds():
     kit.objects.link(make.cube("Crate", parent=make.thing("Shelf")))
     api.delete([obj("Crate")])
     assert (obj("Crate").parent.name, "Crate" in bpy.context.scene.objects) == ("Shelf", False)
+
+
+def test_references_come_back_after_renames_and_removals():
+    rig, body = make.character()
+    target = make.cube("Target")
+    body.modifiers.new("Cut", "BOOLEAN").object = target
+    body.constraints.new("TRACK_TO"), body.constraints.new("TRACK_TO")
+    body.constraints[1].target = rig.pose.bones["Upper"].constraints.new("DAMPED_TRACK").target = target
+    body["links"] = {"all": [rig, target]}
+    (
+        make.follows_height(body.driver_add("scale", 0), rig),
+        make.follows_height(body.driver_add("scale", 1), target),
+    )
+    api.delete([target])
+    assert not body["links"]["all"][1]
+    body.modifiers["Cut"].name, body.constraints[1].name, rig.data.bones["Upper"].name = (
+        "Hole",
+        "Stare",
+        "Head",
+    )
+    body.driver_remove("scale", 0)
+    api.trash_restore()
+    assert [
+        body.modifiers["Hole"].object,
+        *(each.target for each in body.constraints),
+        rig.pose.bones["Head"].constraints[0].target,
+        body.animation_data.drivers[0].driver.variables[0].targets[0].id,
+        body["links"]["all"][1],
+    ] == [target, None, target, target, target, target]
+
+
+def test_a_trashed_rigs_action_is_no_clip_of_another(export):
+    make.character("Hero")
+    api.delete([make.character("Ghost")[0]], with_children=True)
+    assert [clip["name"] for clip in export()["animations"]] == ["Hero RigAction"]

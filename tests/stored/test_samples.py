@@ -7,7 +7,7 @@ import bpy
 import pytest
 
 from dicey_maker import api
-from dicey_maker.scene import data_version
+from dicey_maker.scene.storage import data_version
 from dicey_maker.ui import live_timer
 from tests.support import compare, make
 from tests.support.gltf_file import Gltf

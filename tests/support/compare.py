@@ -98,7 +98,8 @@ def viewport_triangles():
     """What Blender's dependency graph shows, in world space."""
     found = [np.empty((0, 3, 3))]
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        if instance.object.type == "MESH" and instance.show_self:
+        owner = instance.parent if instance.is_instance else instance.object
+        if instance.object.type == "MESH" and instance.show_self and not owner.hide_render:
             mesh, world = instance.object.data, np.array(instance.matrix_world)
             points = (
                 np.array([vertex.co for vertex in mesh.vertices]).reshape(-1, 3) @ world[:3, :3].T

@@ -73,8 +73,9 @@ class Gltf:
         values = np.zeros((accessor["count"], width), dtype)
         if "bufferView" in accessor:
             view = self.view(accessor["bufferView"])
-            values[:] = np.frombuffer(view, dtype, values.size, accessor.get("byteOffset", 0)).reshape(
-                -1, width
+            stride = self["bufferViews"][accessor["bufferView"]].get("byteStride", values.strides[0])
+            values[:] = np.ndarray(
+                values.shape, dtype, view, accessor.get("byteOffset", 0), (stride, values.itemsize)
             )
         if sparse := accessor.get("sparse"):
             places = sparse["indices"]

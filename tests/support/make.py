@@ -217,3 +217,52 @@ def overridden(folder_path, name, editable=False):
     if kit in top.values():
         top.unlink(kit)
     assert all(each.override_library for each in bpy.context.scene.objects)
+
+
+def reading_nodes(owner, target, space="RELATIVE"):
+    """Geometry Nodes that join another object's or collection's geometry, which is picked inside the tree."""
+    group = bpy.data.node_groups.new("Join", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        group.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    join = feed(group.nodes.new("NodeGroupOutput").inputs[0], "GeometryNodeJoinGeometry")
+    feed(join.inputs[0], "NodeGroupInput")
+    is_object = isinstance(target, bpy.types.Object)
+    kind = "GeometryNodeObjectInfo" if is_object else "GeometryNodeCollectionInfo"
+    feed(join.inputs[0], kind, "Geometry" if is_object else 0, transform_space=space).inputs[
+        0
+    ].default_value = target
+    owner.modifiers.new("Join", "NODES").node_group = group
+    return owner
+
+
+def follows_height(curve, target):
+    """Makes a driver read an object's own Z."""
+    curve.driver.type = "SUM"
+    aim = curve.driver.variables.new().targets[0]
+    aim.id, aim.data_path = target, "location[2]"
+
+
+def key_driven_by(owner, target):
+    owner.shape_key_add()
+    key = owner.shape_key_add(name="Bulge")
+    key.data[0].co.x -= 1
+    follows_height(key.driver_add("value"), target)
+    return owner
+
+
+def cut_by_collection(owner, *cutters):
+    tools = folder("Cutters")
+    for each in cutters:
+        for home in each.users_collection:
+            home.objects.unlink(each)
+        tools.objects.link(each)
+        each.hide_render = True
+    cut = owner.modifiers.new("Cut", "BOOLEAN")
+    cut.operand_type, cut.collection = "COLLECTION", tools
+    return owner
+
+
+def hairy(owner, source, count=4):
+    hair = owner.modifiers.new("Rocks", "PARTICLE_SYSTEM").particle_system.settings
+    hair.type, hair.count, hair.render_type, hair.instance_object = "HAIR", count, "OBJECT", source
+    return owner

@@ -5,8 +5,8 @@ import numpy as np
 
 from dicey_maker import api
 from dicey_maker.rules import hierarchy, tags
-from dicey_maker.scene import palette
-from dicey_maker.scene.spaces import Spaces
+from dicey_maker.scene.things import palette
+from dicey_maker.scene.transforms.spaces import Spaces
 
 from . import make, random_scene
 from .snapshots import snapshot

@@ -1,5 +1,7 @@
 """Adding, editing and removing behaviours."""
 
+import json
+from itertools import zip_longest
 from typing import Any
 
 from bpy.props import (
@@ -16,7 +18,7 @@ from ...gltf.nodes import to_blender_vector, to_gltf_vector
 from ...rules import behaviours as rules
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
-from ...scene import behaviours, selection
+from ...scene.edits import behaviours, selection
 from ..reporting import Result, reports
 from .mixins import OnSelection
 
@@ -52,8 +54,21 @@ class DiceyParameter(PropertyGroup):
         setattr(self, self.type.lower(), to_blender_vector(value) if self.type == "VECTOR" else value)
 
 
+class DiceyOpening(PropertyGroup):
+    """What a row held when the dialog opened."""
+
+    # As JSON, or empty if the selected objects differ in it.
+    value: StringProperty()
+    is_mixed: BoolProperty(
+        name="Mixed", description="The selected objects differ in this. Click to give them all one value"
+    )
+
+    def is_changed(self, row: DiceyParameter) -> bool:
+        return not self.is_mixed and (self.name, self.value) != (row.name, json.dumps(row.read()))
+
+
 class DICEY_OT_behavior_add(OnSelection, Operator):
-    """Give every selected object its own copy of this behaviour, with these values"""
+    """Give every selected object this behaviour. Those that have it take only the values that you change"""
 
     bl_idname = "dicey.behavior_add"
     bl_label = "Set Behaviour"
@@ -62,12 +77,17 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
         name="Behaviour", description="A built-in behaviour, or a name of your own", options={"SKIP_SAVE"}
     )
     parameters: CollectionProperty(type=DiceyParameter, options={"SKIP_SAVE"})
+    openings: CollectionProperty(type=DiceyOpening, options={"HIDDEN", "SKIP_SAVE"})
 
     def invoke(self, context: Context, _event: Event) -> Result:
         own = (b for b in behaviours.of(selection.primary(context.view_layer)) if b["type"] == self.type)
+        mixed = behaviours.mixed(selection.selected(context.view_layer), self.type)
         for name, value in (rules.BUILT_IN.get(self.type, {}) | next(own, {})).items():
             if name != "type":
-                self.parameters.add().write(name, value)
+                row, opening = self.parameters.add(), self.openings.add()
+                row.write(name, value)
+                opening.name, opening.is_mixed = name, name in mixed
+                opening.value = "" if name in mixed else json.dumps(row.read())
         self.check(context)
         return context.window_manager.invoke_props_dialog(self, width=360, confirm_text="Apply to Selection")
 
@@ -84,15 +104,19 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
             layout.label(text=self.type, icon="PHYSICS", translate=False)
         else:
             layout.prop(self, "type", text="", placeholder="Name of the behaviour")
-        for parameter in self.parameters:
+        for parameter, opening in zip_longest(self.parameters, self.openings):
+            is_mixed = opening and opening.is_mixed
             row = layout.split(factor=0.4)
-            if parameter.name in fixed:
+            if parameter.name in fixed or is_mixed:
                 row.label(text=parameter.name, translate=False)
             else:
                 row.prop(parameter, "name", text="", placeholder="New parameter")
                 row = row.split(factor=0.4)
                 row.prop(parameter, "type", text="")
-            row.row().prop(parameter, parameter.type.lower(), text="")
+            if is_mixed:
+                row.prop(opening, "is_mixed", text="Mixed", toggle=True, invert_checkbox=True)
+            else:
+                row.row().prop(parameter, parameter.type.lower(), text="")
 
     @reports
     def execute(self, context: Context) -> str:
@@ -100,9 +124,17 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
         values = {row.name.strip(): row.read() for row in rows}
         if len(values) < len(rows):
             raise Refusal(f"Two parameters of {quoted(self.type)} have the same name.")
-        return behaviours.add(selection.selected(context.view_layer), rules.make(self.type, values)).message(
-            f"Gave {{}} the behaviour {quoted(self.type)}"
-        )
+        # A row that was renamed or emptied changes its first name too.
+        pairs = zip_longest(self.parameters, self.openings)
+        changed = [
+            each.name.strip()
+            for row, opening in pairs
+            if not opening or opening.is_changed(row)
+            for each in filter(None, (row, opening))
+        ]
+        return behaviours.add(
+            selection.selected(context.view_layer), rules.make(self.type, values), changed
+        ).message(f"Gave {{}} the behaviour {quoted(self.type)}")
 
 
 class DICEY_OT_behavior_remove(OnSelection, Operator):
@@ -123,4 +155,4 @@ class DICEY_OT_behavior_remove(OnSelection, Operator):
         )
 
 
-CLASSES = (DiceyParameter, DICEY_OT_behavior_add, DICEY_OT_behavior_remove)
+CLASSES = (DiceyParameter, DiceyOpening, DICEY_OT_behavior_add, DICEY_OT_behavior_remove)

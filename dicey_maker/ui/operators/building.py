@@ -4,11 +4,14 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ...exchange import levels
+from ...library import levels
 from ...rules import maps
 from ...rules.refusal import Refusal
 from ...rules.wording import counted, quoted
-from ...scene import legend, paint, palette, paths, project, selection
+from ...scene.edits import selection
+from ...scene.storage import legend, paths
+from ...scene.storage.settings import settings_of
+from ...scene.things import paint, palette
 from .. import polls
 from ..reporting import UNDOABLE, Result, reports, with_notes
 from ..tool import viewports
@@ -98,7 +101,9 @@ class _BuildsLevel:
 
     def build(self, context: Context, text: str, name: str) -> str | None:
         scene = context.scene
-        report = levels.build(text, name, legend.of(scene), scene.dicey.map_cell, project.bound_folder(scene))
+        report = levels.build(
+            text, name, legend.of(scene), settings_of(scene).map_cell, settings_of(scene).project_folder
+        )
         return with_notes(self, f"Built {counted(report.pieces, 'piece')}", report.notes)
 
 

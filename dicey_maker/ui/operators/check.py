@@ -5,11 +5,12 @@ from dataclasses import replace
 from bpy.props import IntProperty
 from bpy.types import Context, Operator
 
-from ...exchange import check
-from ...exchange.check import CheckReport, Finding
+from ...check import fixes
+from ...check.report import CheckReport, check
+from ...rules.findings import Finding
 from ...rules.refusal import Refusal
 from ...rules.wording import counted
-from ...scene import project, selection
+from ...scene.edits import selection
 from .. import layouts, polls
 from ..progress import WithProgress
 from ..reporting import Result, reports
@@ -41,9 +42,9 @@ class DICEY_OT_check(WithProgress, Operator):
             latest[scene_id] = report
             outdated.discard(scene_id)
             layouts.redraw()
-            return f"Found {counted(len(report.findings), 'problem')}"
+            return f"Found {counted(len(report.problems), 'problem')}"
 
-        return self.run(context, check.check(project.bound_folder(context.scene)), keep)
+        return self.run(context, check(), keep)
 
 
 class _OnFinding:
@@ -67,7 +68,7 @@ class DICEY_OT_check_select(_OnFinding, Operator):
 
     @reports
     def execute(self, context: Context) -> str:
-        objects = check.objects_of(self.finding(context))
+        objects = fixes.objects_of(self.finding(context))
         count = selection.replace(context.view_layer, objects)
         done = f"Selected {count:,} of {len(objects):,}"
         return f"{done}; the rest are hidden or instanced" if count < len(objects) else done
@@ -81,7 +82,7 @@ class DICEY_OT_check_fix(_OnFinding, Operator):
 
     @reports
     def execute(self, context: Context) -> None:
-        check.fix(fixed := self.finding(context))
+        fixes.fix(fixed := self.finding(context))
         report = latest[context.scene.session_uid]
         latest[context.scene.session_uid] = replace(
             report, findings=tuple(f for f in report.findings if f != fixed)

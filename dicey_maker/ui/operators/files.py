@@ -6,13 +6,18 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, FileHandler, Menu, Operator, OperatorFileListElement
 
-from ...exchange import exporter, importer
-from ...exchange.exporter import ExportReport
-from ...exchange.options import ExportOptions
+from ...export import exporter
+from ...export.exporter import ExportReport
 from ...gltf.containers import SUFFIXES
+from ...gltf.options import SCOPES, SETTINGS, ExportOptions, chosen_in
+from ...importing import importer
 from ...rules.wording import counted
-from ...scene import datablocks, paths, selection
-from .. import choices, layouts, live_timer, polls
+from ...scene.data import datablocks
+from ...scene.edits import selection
+from ...scene.storage import paths
+from ...scene.storage.option_properties import items, with_export_settings
+from ...scene.storage.settings import settings_of
+from .. import layouts, live_timer, polls
 from ..progress import WithProgress
 from ..reporting import Result, reports, with_notes
 from .mixins import PicksFile
@@ -22,6 +27,7 @@ class _PicksGltf(PicksFile):
     filter_glob: StringProperty(default="*.glb;*.gltf", options={"HIDDEN"})
 
 
+@with_export_settings()
 class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
     """Write game-ready glTF, with tags and extensions"""
 
@@ -37,25 +43,7 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
             (".gltf", "Text (.gltf)", "JSON, with everything embedded"),
         ],
     )
-    separate_files: BoolProperty(
-        name="Separate Files", description="Put a .gltf's geometry and textures beside it"
-    )
-    target: EnumProperty(name="Target", description="The engine that loads the file", items=choices.TARGETS)
-    scope: EnumProperty(
-        name="Scope",
-        description="What to export",
-        items=[
-            ("SCENE", "Scene", "All that would render"),
-            ("SELECTION", "Selection", "The selected objects"),
-            ("TAGGED", "Tag Filter", "The objects that match the sidebar's tag filter"),
-            ("COLLECTION", "Active Collection", "The active collection and those inside it"),
-            (
-                "EACH_ROOT",
-                "One File per Root",
-                "Each top-level object with its children, in a folder of this name",
-            ),
-        ],
-    )
+    scope: EnumProperty(name="Scope", description="What to export", items=items(SCOPES))
     collection: StringProperty(
         name="Collection", description="Export only this collection", options={"SKIP_SAVE"}
     )
@@ -64,7 +52,9 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
 
     def invoke(self, context: Context, event: Event) -> Result:
         self.filepath = self.filepath or str(Path(bpy.data.filepath or "untitled").with_suffix(".glb"))
-        self.target = context.scene.dicey.target
+        stored = chosen_in(settings_of(context.scene).export_options)
+        for name in stored.keys() - {"separate_files"}:
+            setattr(self, name, stored[name])
         self._shown = self.container
         self.check(context)
         return PicksFile.invoke(self, context, event)
@@ -86,21 +76,20 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
         if context.space_data.type == "FILE_BROWSER":
             layout.prop(self, "scope")
             layout.prop(self, "container")
-        layout.prop(self, "target")
-        row = layout.row()
-        row.active = self.filepath.lower().endswith(".gltf")
-        row.prop(self, "separate_files")
+        for name in SETTINGS:
+            row = layout.row()
+            row.active = name != "separate_files" or self.filepath.lower().endswith(".gltf")
+            row.prop(self, name)
 
     @reports
     def execute(self, context: Context) -> Result | str | None:
-        settings = context.scene.dicey
+        settings = settings_of(context.scene)
         options = ExportOptions(
-            target=self.target,
+            **chosen_in(self),
             scope="COLLECTION" if self.collection else self.scope,
             tags=settings.tag_filter,
             match_all=settings.match_all,
             collection=self.collection or context.view_layer.active_layer_collection.collection.name,
-            separate_files=self.separate_files,
         )
         return self.run(context, exporter.export(paths.resolve(self.filepath), options), self._report)
 

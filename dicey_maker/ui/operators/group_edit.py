@@ -6,15 +6,17 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Object, Operator
 
 from ...rules import matrices
-from ...scene import folders, group_edit, hiding
+from ...scene.data import collection_tree
+from ...scene.edits import group_edit, hiding
+from ...scene.storage.settings import settings_of
 from .. import choices, overview, polls
 from ..reporting import UNDOABLE, reports
 
 
 def members(context: Context, scope: str, folder_name: str = "") -> list[Object]:
-    settings = context.scene.dicey
+    settings = settings_of(context.scene)
     folder = (
-        folders.named(context.scene, folder_name)
+        collection_tree.named(context.scene, folder_name)
         if folder_name
         else context.window_manager.dicey.picked_folder(context)
     )
@@ -23,7 +25,7 @@ def members(context: Context, scope: str, folder_name: str = "") -> list[Object]
 
 def panel_inputs(context: Context) -> tuple[object, ...]:
     """What the panel's scope depends on, besides the scene."""
-    session, settings = context.window_manager.dicey, context.scene.dicey
+    session, settings = context.window_manager.dicey, settings_of(context.scene)
     return session.scope, session.folder, settings.tag_filter, settings.tag_match
 
 
@@ -61,7 +63,8 @@ class DICEY_OT_group_hide(_OnScope, Operator):
     bl_idname = "dicey.group_hide"
     bl_label = "Hide or Show Scope"
     poll = polls.needs(
-        polls.object_mode, lambda context: None if context.scene.dicey.just_hidden else empty_scope(context)
+        polls.object_mode,
+        lambda context: None if settings_of(context.scene).just_hidden else empty_scope(context),
     )
 
     hidden: BoolProperty(name="Hidden", description="Hide rather than show", default=True)

@@ -7,11 +7,12 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 from bpy.types import Collection, Context, Event, Object, Operator
 
-from ...rules import outline, picking
+from ...rules import picking, tree_rows
 from ...rules.picking import Choice, Keys
 from ...rules.refusal import Refusal
 from ...rules.wording import counted
-from ...scene import group_edit, hiding, selection, tagging
+from ...scene.edits import group_edit, hiding, selection, tagging
+from ...scene.things import instances
 from .. import layouts, polls, tree
 from ..reporting import Result, reports, reports_event
 
@@ -80,7 +81,7 @@ class DICEY_OT_tree_click(_OnRow, Operator):
         anchor = next((index for index, other in enumerate(items) if tree.key(other) == _anchor.key), None)
         if anchor is None:
             return Choice([item], item)
-        return Choice(outline.between(items, anchor, self.index, set(context.scene.objects)))
+        return Choice(tree_rows.between(items, anchor, self.index, set(context.scene.objects)))
 
 
 class DICEY_OT_tree_expand(_OnRow, Operator):
@@ -194,7 +195,9 @@ class DICEY_OT_select_named(Operator):
 
     @reports
     def execute(self, context: Context) -> str:
-        count = selection.replace(context.view_layer, [row.item for row in tree.rows(context)])
+        count = selection.replace(
+            context.view_layer, instances.without_parts([row.item for row in tree.rows(context)])
+        )
         return f"Selected {counted(count, 'object')}"
 
 

@@ -3,7 +3,7 @@
 from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator
 
-from ...scene import versions
+from ...scene.quirks import versions
 from .. import polls
 from ..reporting import UNDOABLE, Result
 

@@ -6,11 +6,13 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Menu, Operator
 
-from ...exchange.options import ExportOptions
-from ...exchange.prefabs import instances, library, updating
+from ...library.prefabs import catalog, placing, saving, updating
 from ...rules.wording import counted, listed, quoted
-from ...scene import project, selection
-from ...scene.project import PrefabFiles
+from ...scene.edits import selection
+from ...scene.storage import project
+from ...scene.storage.project import PrefabFiles
+from ...scene.storage.settings import settings_of, suggest_prefabs
+from ...scene.things import instances
 from .. import layouts, polls, prefab_palette
 from ..progress import WithProgress
 from ..reporting import Result, reports, reports_event, with_notes
@@ -18,7 +20,7 @@ from ..tool import viewports
 
 
 def _folder(context: Context) -> Path:
-    return project.folder(context.scene.dicey.project_dir)
+    return project.folder(settings_of(context.scene).project_dir)
 
 
 class _OnPrefab:
@@ -26,7 +28,7 @@ class _OnPrefab:
     poll = polls.needs(polls.object_mode, polls.project_folder)
 
     name: StringProperty(
-        name="Prefab", description="The prefab's name", search=prefab_palette.search, options={"SKIP_SAVE"}
+        name="Prefab", description="The prefab's name", search=suggest_prefabs, options={"SKIP_SAVE"}
     )
 
     def invoke(self: Operator, context: Context, _event: Event) -> Result:
@@ -62,7 +64,7 @@ class DICEY_OT_prefab_save(WithProgress, Operator):
             return context.window_manager.invoke_confirm(
                 self, event, title=title, confirm_text="Overwrite", icon="WARNING"
             )
-        self.name = self.name or library.suggested_name(selection.primary(context.view_layer))
+        self.name = self.name or catalog.suggested_name(selection.primary(context.view_layer))
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
 
     def draw(self, _context: Context) -> None:
@@ -75,16 +77,14 @@ class DICEY_OT_prefab_save(WithProgress, Operator):
     def execute(self, context: Context) -> Result | str | None:
         folder, objects = _folder(context), selection.selected(context.view_layer)
         prefabs = (
-            library.one_each(objects, folder) if self.each else {library.checked(folder, self.name): objects}
+            catalog.one_each(objects, folder) if self.each else {catalog.checked(folder, self.name): objects}
         )
         taken = listed(files.name for files in prefabs if any(path.exists() for path in files.paths))
         if self.options.is_invoke and taken and not self.overwrites:
             bpy.ops.dicey.prefab_save("INVOKE_DEFAULT", name=self.name, each=self.each, overwrites=taken)
             return {"CANCELLED"}
         self._saved = listed(files.name for files in prefabs)
-        return self.run(
-            context, library.save(prefabs, ExportOptions(context.scene.dicey.target)), self._report
-        )
+        return self.run(context, saving.save(prefabs), self._report)
 
     def _report(self, notes: tuple[str, ...]) -> str | None:
         prefab_palette.refresh()
@@ -99,7 +99,7 @@ class DICEY_OT_prefab_place(_OnPrefab, Operator):
 
     @reports
     def execute(self, context: Context) -> str | None:
-        instance = instances.place(self.files(context), viewports.placing_point(context))
+        instance = placing.place(self.files(context), viewports.placing_point(context))
         return with_notes(self, f"Placed {quoted(self.name)}", instance.notes)
 
 
@@ -116,7 +116,7 @@ class DICEY_OT_prefab_select(_OnPrefab, Operator):
 
 
 class DICEY_OT_prefab_update(_OnPrefab, Operator):
-    """Replace every instance with the prefab as it is now. Transforms, parents and added tags stay"""
+    """Bring the prefab's changes to every instance. What you changed on an instance stays"""
 
     bl_idname = "dicey.prefab_update"
     bl_label = "Update Instances"
@@ -141,7 +141,7 @@ class DICEY_OT_prefab_rename(_OnPrefab, Operator):
 
     @reports
     def execute(self, context: Context) -> str:
-        count = library.rename(_folder(context), self.name, self.new_name)
+        count = catalog.rename(_folder(context), self.name, self.new_name)
         prefab_palette.refresh()
         return f"Renamed the prefab and {counted(count, 'instance')}"
 
@@ -158,7 +158,7 @@ class DICEY_OT_prefab_delete(_OnPrefab, Operator):
 
     @reports
     def execute(self, context: Context) -> str:
-        folder = library.delete(_folder(context), self.name)
+        folder = catalog.delete(_folder(context), self.name)
         prefab_palette.refresh()
         return f"Moved the prefab's files to {folder}"
 
@@ -193,7 +193,7 @@ class DICEY_OT_prefab_assets(Operator):
 
     @reports
     def execute(self, context: Context) -> str:
-        library.show_in_asset_browser(_folder(context) / project.PREFABS)
+        catalog.show_in_asset_browser(_folder(context) / project.PREFABS)
         return "The Asset Browser now lists the prefabs"
 
 

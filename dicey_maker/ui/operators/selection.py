@@ -3,10 +3,12 @@
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Operator
 
-from ...exchange import clipboard
+from ...library import clipboard
 from ...rules.wording import counted
-from ...scene import copies, group_edit, grouping, locks, parenting, restoring, selection, stored, trash
-from ...scene.spaces import children_in
+from ...scene.edits import copies, group_edit, grouping, parenting, restoring, selection, trash
+from ...scene.storage import stored
+from ...scene.transforms import locks
+from ...scene.transforms.spaces import children_in
 from .. import overview, polls
 from ..overview import Overview
 from ..reporting import UNDOABLE, MayForce, Result, reports

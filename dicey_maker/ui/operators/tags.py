@@ -5,7 +5,8 @@ from bpy.types import Context, Event, Operator
 
 from ...rules import tags
 from ...rules.wording import counted
-from ...scene import selection, tagging
+from ...scene.edits import selection, tagging
+from ...scene.storage.settings import settings_of
 from .. import polls
 from ..reporting import UNDOABLE, Result, reports
 from .mixins import OnSelection
@@ -134,7 +135,10 @@ class DICEY_OT_select_tagged(Operator):
     @reports
     def execute(self, context: Context) -> str:
         if not self.properties.is_property_set("tags"):
-            self.tags, self.match_all = context.scene.dicey.tag_filter, context.scene.dicey.match_all
+            self.tags, self.match_all = (
+                settings_of(context.scene).tag_filter,
+                settings_of(context.scene).match_all,
+            )
         found = tagging.matching(context.scene, self.tags, self.match_all)
         wanted = list(dict.fromkeys(selection.selected(context.view_layer) + found)) if self.extend else found
         count = selection.replace(context.view_layer, wanted)
@@ -152,7 +156,7 @@ class DICEY_OT_filter_toggle(Operator):
     tag: StringProperty()
 
     def execute(self, context: Context) -> Result:
-        settings = context.scene.dicey
+        settings = settings_of(context.scene)
         settings.tag_filter = tags.toggled(settings.tag_filter, self.tag)
         return {"FINISHED"}
 

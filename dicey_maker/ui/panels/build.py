@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
-from ...scene import project
+from ...scene.storage.settings import settings_of
 from .. import layouts, prefab_palette
 from ..layouts import InSidebar, button
 from ..operators.building import THINGS
@@ -33,8 +33,8 @@ class DICEY_PT_prefabs(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout, session = self.layout, context.window_manager.dicey
-        layout.prop(context.scene.dicey, "project_dir", text="", placeholder="Project folder")
-        if not (folder := project.bound_folder(context.scene)):
+        layout.prop(settings_of(context.scene), "project_dir", text="", placeholder="Project folder")
+        if not (folder := settings_of(context.scene).project_folder):
             layouts.paragraph(layout, "Choose a project folder to keep prefabs in.")
             return
         row = layout.row(align=True)
@@ -96,7 +96,7 @@ class DICEY_PT_map(InSidebar, Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.layout, context.scene.dicey
+        layout, settings = self.layout, settings_of(context.scene)
         row = layout.row(align=True)
         for operator, label in (
             ("import_map", "File…"),

@@ -8,6 +8,7 @@ from bpy.types import ID, Context, Panel, PropertyGroup, UILayout
 
 from ...rules import tags
 from ...rules.wording import counted, listed
+from ...scene.storage.settings import settings_of
 from .. import choices, layouts, overview
 from ..layouts import InSidebar, button
 from ..operators import group_edit
@@ -110,7 +111,7 @@ def _scope_line(context: Context) -> str:
         count = counted(len(group_edit.members(context, session.scope)), "object")
         if session.scope == "TAGGED":
             return f"{count} tagged " + " ".join(
-                f"#{tag}" for tag in tags.parse_filter(context.scene.dicey.tag_filter)
+                f"#{tag}" for tag in tags.parse_filter(settings_of(context.scene).tag_filter)
             )
         holder: ID = session.picked_folder(context) or view.primary
         return f"{count} selected" if session.scope == "SELECTION" else f"{count} under {holder.name}"

@@ -2,13 +2,15 @@
 
 from bpy.types import Context, Panel, UILayout
 
-from ...exchange.check import Finding
+from ...rules.findings import Finding, Severity
 from ...rules.wording import counted, listed
+from ...scene.storage.settings import settings_of
 from .. import layouts, live_timer
 from ..layouts import InSidebar, button
 from ..operators import check
 
 STATUS_ICONS = {"PENDING": "TIME", "SAVED": "CHECKMARK", "FAILED": "ERROR", "PAUSED": "PAUSE"}
+_SEVERITY_ICONS = {Severity.ERROR: "CANCEL", Severity.WARNING: "ERROR", Severity.INFO: "INFO"}
 _MOST_FINDINGS = 25
 
 
@@ -20,7 +22,7 @@ class DICEY_PT_export(InSidebar, Panel):
         row.scale_y = 1.3
         button(row, "dicey.export", "Export glTF…", "EXPORT")
         button(row, "dicey.import_scene", "", "IMPORT")
-        self.layout.row().prop(context.scene.dicey, "target", expand=True)
+        self.layout.row().prop(settings_of(context.scene), "target", expand=True)
 
 
 class DICEY_PT_live_export(InSidebar, Panel):
@@ -29,7 +31,7 @@ class DICEY_PT_live_export(InSidebar, Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Context) -> None:
-        self.layout.prop(context.scene.dicey, "live_export")
+        self.layout.prop(settings_of(context.scene), "live_export")
 
     def draw_header_preset(self, _context: Context) -> None:
         if session := live_timer.current():
@@ -39,7 +41,7 @@ class DICEY_PT_live_export(InSidebar, Panel):
             )
 
     def draw(self, context: Context) -> None:
-        layout, stored = self.layout, context.scene.dicey
+        layout, stored = self.layout, settings_of(context.scene)
         layout.prop(stored, "project_dir", text="", placeholder="Project folder")
         layout.prop(stored, "live_file", text="", icon="FILE")
         row = layout.row()
@@ -88,13 +90,16 @@ class DICEY_PT_check(InSidebar, Panel):
 
 
 def _draw_finding(box: UILayout, index: int, finding: Finding) -> None:
-    layouts.paragraph(box, finding.message, "ERROR" if finding.objects else "INFO")
+    is_about_objects = all(subject.id_type == "OBJECT" for subject in finding.subjects)
+    layouts.paragraph(
+        box, finding.message if is_about_objects else finding.note, _SEVERITY_ICONS[finding.severity]
+    )
     if finding.objects:
         layouts.paragraph(box, listed(finding.objects, 2))
         row = box.row()
         button(row, "dicey.check_select", index=index)
         if finding.fixable:
-            button(row, "dicey.check_fix", index=index)
+            button(row, "dicey.check_fix", finding.fix, index=index)
 
 
 CLASSES = (DICEY_PT_export, DICEY_PT_live_export, DICEY_PT_check)

@@ -3,7 +3,8 @@
 from bpy.types import Collection, Context, Object, Panel, UILayout, UIList
 
 from ...rules import tags
-from ...scene import locks
+from ...scene.storage.settings import settings_of
+from ...scene.transforms import locks
 from .. import layouts, lists, overview, tree
 from ..layouts import InSidebar, button
 from ..operators import hierarchy
@@ -74,7 +75,7 @@ class DICEY_UL_tree(UIList):
             row.name_button(
                 "dicey.tree_click", f"{item}  ({overview.of(context).in_scene[item]:,})", index=index
             )
-            draw_tag_buttons(row.end, item, tags.parse_filter(context.scene.dicey.tag_filter))
+            draw_tag_buttons(row.end, item, tags.parse_filter(settings_of(context.scene).tag_filter))
         else:
             _draw_member(context, row, item, index)
 

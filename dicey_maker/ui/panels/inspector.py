@@ -4,8 +4,11 @@ from bpy.props import FloatVectorProperty
 from bpy.types import Context, Menu, Object, Panel, UILayout
 
 from ...rules import behaviours as rules
-from ...scene import ambient, behaviours, channels, locks, paint, stored, zones
-from ...scene.extents import SURFACE_TYPES
+from ...scene.edits import behaviours
+from ...scene.storage import stored
+from ...scene.things import ambient, paint, zones
+from ...scene.transforms import channels, locks
+from ...scene.transforms.extents import SURFACE_TYPES
 from .. import layouts, overview
 from ..layouts import InSidebar, button
 from .editing import draw_actions

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Menu
 
+from ...scene.storage.settings import settings_of
 from ..layouts import button
 
 _SECTIONS = (
@@ -74,7 +75,7 @@ class DICEY_MT_actions(Menu):
                         for label, arguments in _VARIANTS.get(name, {None: {}}).items():
                             button(column, f"dicey.{name}", label, **arguments)
                 column.separator()
-        column.prop(context.scene.dicey, "live_export")
+        column.prop(settings_of(context.scene), "live_export")
 
 
 def object_menu_item(menu: Menu, _context: Context) -> None:

@@ -3,7 +3,9 @@
 from bpy.types import Context, Menu, Object, Panel, UILayout, UIList
 
 from ...rules import tags
-from ...scene import data_version, tagging
+from ...scene.edits import tagging
+from ...scene.storage import data_version
+from ...scene.storage.settings import settings_of
 from .. import layouts, lists, overview, tag_field
 from ..layouts import InSidebar, button
 from ..overview import Overview
@@ -94,7 +96,7 @@ class DICEY_PT_tag_filter(InSidebar, Panel):
     bl_parent_id = "DICEY_PT_tags"
 
     def draw(self, context: Context) -> None:
-        layout, view, stored = self.layout, overview.of(context), context.scene.dicey
+        layout, view, stored = self.layout, overview.of(context), settings_of(context.scene)
         wanted = tags.parse_filter(stored.tag_filter)
         if not (shown := sorted({*wanted, *view.author_tags[:_MOST_PILLS]})):
             layouts.paragraph(layout, "Tags that you add show up here, to filter and select by.")
@@ -134,7 +136,7 @@ class DICEY_UL_tag_groups(UIList):
         row = layouts.ListRow(layout)
         row.name.active = not tag.startswith(tags.PLATFORM)
         row.name_button("dicey.select_tagged", f"{tag}  ({count:,})", tags=tag)
-        draw_tag_buttons(row.end, tag, tags.parse_filter(context.scene.dicey.tag_filter))
+        draw_tag_buttons(row.end, tag, tags.parse_filter(settings_of(context.scene).tag_filter))
 
     def draw_filter(self, _context: Context, layout: UILayout) -> None:
         layout.label(text="Sorted by name")

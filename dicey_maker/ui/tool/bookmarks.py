@@ -3,11 +3,12 @@
 import time
 
 import bpy
-from bpy.props import IntProperty
+from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Event, Operator, RegionView3D
 from mathutils import Quaternion, Vector
 
 from ...rules.refusal import Refusal
+from ...scene.storage.settings import settings_of
 from .. import polls
 from ..reporting import Result, reports, reports_event
 
@@ -23,6 +24,13 @@ class _OnSlot:
         name="Bookmark", description="The bookmark's number", min=SLOTS[0], max=SLOTS[-1], default=1
     )
 
+    emulated: BoolProperty(
+        name="Only with Emulate Numpad", description="Leave a real numpad to Blender", options={"SKIP_SAVE"}
+    )
+
+    def is_blenders_key(self, context: Context) -> bool:
+        return self.emulated and not context.preferences.inputs.use_emulate_numpad
+
     @staticmethod
     def view(context: Context) -> RegionView3D:
         """In quad view this is the free one. The other three cannot turn."""
@@ -36,9 +44,12 @@ class DICEY_OT_bookmark_save(_OnSlot, Operator):
     bl_label = "Save View Bookmark"
     bl_options = {"UNDO"}
 
+    def invoke(self, context: Context, _event: Event) -> Result:
+        return {"PASS_THROUGH"} if self.is_blenders_key(context) else self.execute(context)
+
     @reports
     def execute(self, context: Context) -> str:
-        bookmarks = context.scene.dicey.bookmarks
+        bookmarks = settings_of(context.scene).bookmarks
         bookmark = bookmarks.get(str(self.slot)) or bookmarks.add()
         bookmark.name = str(self.slot)
         for name in _FIELDS:
@@ -55,6 +66,8 @@ class DICEY_OT_bookmark_go(_OnSlot, Operator):
 
     @reports_event
     def invoke(self, context: Context, event: Event) -> Result:
+        if self.is_blenders_key(context):
+            return {"PASS_THROUGH"}
         if event.ctrl or event.oskey:
             return bpy.ops.dicey.bookmark_save("EXEC_DEFAULT", True, slot=self.slot)
         self._aim(context)
@@ -81,7 +94,7 @@ class DICEY_OT_bookmark_go(_OnSlot, Operator):
         self._show(context, 1)
 
     def _aim(self, context: Context) -> None:
-        if not (bookmark := context.scene.dicey.bookmarks.get(str(self.slot))):
+        if not (bookmark := settings_of(context.scene).bookmarks.get(str(self.slot))):
             raise Refusal(f"View {self.slot} is empty. Save one with Ctrl+{self.slot}.")
         view = self.view(context)
         self._ends = [

@@ -5,7 +5,8 @@ from bpy.types import Context, Event, Object, Operator
 
 from ...rules import drags, matrices, picking, stages
 from ...rules.matrices import Floats
-from ...scene import palette, selection, zones
+from ...scene.edits import selection
+from ...scene.things import palette, zones
 from .. import layouts, polls, preferences
 from ..reporting import Result, reports_event
 from . import strokes

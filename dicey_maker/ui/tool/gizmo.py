@@ -7,7 +7,7 @@ from mathutils import Matrix, Vector
 from ...rules import arrangement
 from ...rules.arrangement import AXES
 from ...rules.refusal import Refusal
-from ...scene.movable import Movable
+from ...scene.transforms.movable import Movable
 from .. import overview
 from . import viewports
 

@@ -56,3 +56,6 @@ def items() -> Iterator[Item]:
     for slot, digit in enumerate(DIGITS, 1):
         yield from _key("dicey.bookmark_go", digit, slot=slot)
         yield from _key("dicey.bookmark_save", digit, "ctrl", slot=slot)
+        # With Emulate Numpad, Blender turns the digits into these before any keymap sees them.
+        yield from _key("dicey.bookmark_go", f"NUMPAD_{slot}", slot=slot, emulated=True)
+        yield from _key("dicey.bookmark_save", f"NUMPAD_{slot}", "ctrl", slot=slot, emulated=True)

@@ -5,7 +5,8 @@ from bpy.types import Context, Event, Object, Operator
 
 from ...rules.refusal import Refusal
 from ...rules.wording import counted, quoted
-from ...scene import parenting, selection, stored
+from ...scene.edits import parenting, selection
+from ...scene.storage import stored
 from .. import polls
 from ..reporting import Result, hand_over
 from . import strokes

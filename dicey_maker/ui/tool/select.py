@@ -4,10 +4,11 @@ import numpy as np
 from bpy.props import BoolProperty, IntVectorProperty
 from bpy.types import Context, Event, Object, Operator
 
-from ...exchange.prefabs import instances
 from ...rules import picking, wires
 from ...rules.picking import Keys
-from ...scene import probing, selection
+from ...scene.edits import selection
+from ...scene.things import instances
+from ...scene.transforms import probing
 from .. import layouts, polls, preferences
 from ..reporting import Result, reports
 from .drawing import Stroke, faded
@@ -67,7 +68,7 @@ class DICEY_OT_select(Gesturing, Operator):
             caught = probing.in_box(
                 viewport.view, self.start[:], self.end[:], viewport.pickable(), style.box_tests
             )
-            choice = picking.box(before, caught, keys, style)
+            choice = picking.box(before, instances.wholes(caught, viewport.pickable()), keys, style)
         else:
             hit = viewport.pick(self.start[:])
             choice = picking.click(

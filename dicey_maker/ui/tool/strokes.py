@@ -10,7 +10,8 @@ from mathutils.geometry import tessellate_polygon
 from ...rules import colours, matrices, wires
 from ...rules.matrices import Floats
 from ...rules.refusal import Refusal
-from ...scene import ambient, bounds, zones
+from ...scene.things import ambient, zones
+from ...scene.transforms import bounds
 from .drawing import Colour, Stroke, faded
 
 # A light without a range of its own is drawn out to where it falls to this many watts a square metre.

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Context, Header, UILayout, WorkSpaceTool
 
+from ...scene.storage.settings import settings_of
 from .. import live_timer
 from ..layouts import button
 from ..panels.export import STATUS_ICONS
@@ -50,7 +51,7 @@ class DiceyTool(WorkSpaceTool):
                 row,
                 "dicey.bookmark_go",
                 str(slot),
-                depress=str(slot) in context.scene.dicey.bookmarks,
+                depress=str(slot) in settings_of(context.scene).bookmarks,
                 slot=slot,
             )
         if live := live_timer.current():

@@ -10,8 +10,8 @@ from bpy.types import Context, Event, Operator
 from ...rules import arrangement, nudges
 from ...rules.drags import Drag
 from ...rules.nudges import Nudge
-from ...scene import group_edit, selection
-from ...scene.movable import Movable
+from ...scene.edits import group_edit, selection
+from ...scene.transforms.movable import Movable
 from .. import choices, polls
 from ..reporting import Result, reports, reports_event
 from . import gizmo

@@ -11,7 +11,7 @@ from ...rules import drags, nudges
 from ...rules.drags import Pointer
 from ...rules.matrices import Floats
 from ...rules.picking import View
-from ...scene import probing
+from ...scene.transforms import probing
 from ..layouts import pixel_scale
 from . import keys
 

@@ -109,3 +109,19 @@ def the_keys_can_be_changed_in_blenders_keymap_editor(hands):
     yield from hands.press("HOME")
     assert cube.location.z == 0
     keymap.restore_to_default()
+
+
+def a_behaviours_dialog_shows_mixed_values_and_leaves_them_alone(hands):
+    enemies = [api.add("CUBE", (x, 0, 0)) for x in range(3)]
+    for number, enemy in enumerate(enemies):
+        api.behavior_add([enemy], "enemy", health=number, speed=1.5)
+    before = list(map(api.behaviors, enemies))
+    api.select([*enemies, newcomer := api.add("CONE")])
+    bpy.context.view_layer.objects.active = enemies[2]
+    yield from hands.move((500, 400))
+    with hands.override():
+        bpy.ops.dicey.behavior_add("INVOKE_DEFAULT", True, type="enemy")
+    yield 0.4
+    hands.screenshot("mixed")
+    yield from hands.press("RET")
+    assert (list(map(api.behaviors, enemies)), api.behaviors(newcomer)) == (before, before[2])

@@ -6,7 +6,7 @@ import bpy
 from mathutils import Vector
 
 from dicey_maker import api
-from dicey_maker.exchange import cache
+from dicey_maker.export.cache import memory
 from dicey_maker.ui import live_timer
 from tests.support import make
 
@@ -197,7 +197,7 @@ def a_long_export_shows_progress_and_escape_cancels_it(hands):
     path = hands.folder / "level.glb"
     path.write_text("old")
     for cancels in (True, False):
-        cache.shared.clear()
+        memory.shared.clear()
         with hands.override():
             bpy.ops.dicey.export("INVOKE_DEFAULT", filepath=str(path))
         yield 1

@@ -116,3 +116,19 @@ def bookmarks_glide_and_are_saved_with_the_file(hands):
     yield from hands.push("bookmark_go", "slot=2", kind="TOOL_HEADER")
     yield from hands.until(lambda: table.near(hands.region().data.perspective_matrix, saved["TWO"]), 3)
     assert hands.undo_steps() == steps
+
+
+def bookmarks_work_with_emulate_numpad_and_leave_a_real_numpad_alone(hands):
+    yield from table.cubes(hands, "top", A=(0, 0, 0))
+    inputs, bookmarks = bpy.context.preferences.inputs, lambda: bpy.context.scene.dicey.bookmarks.keys()
+    yield from hands.press("NUMPAD_1", ctrl=True)
+    assert bookmarks() == []
+    inputs.use_emulate_numpad = True
+    try:
+        yield from hands.look("top", 21)
+        yield from hands.press("NUMPAD_1", ctrl=True)
+        yield from hands.look("top", 5)
+        yield from hands.press("NUMPAD_1")
+        yield from hands.until(lambda: table.near(hands.region().data.view_distance, 21), 3)
+    finally:
+        inputs.use_emulate_numpad = False

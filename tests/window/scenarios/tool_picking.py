@@ -146,3 +146,14 @@ def a_click_takes_a_whole_prefab_and_the_next_a_part(hands):
     yield from hands.press("DEL")
     yield from hands.press("RET")
     assert not bpy.context.scene.objects
+
+
+def a_box_takes_an_instance_as_one_thing(hands):
+    yield from table.cubes(hands, "top", A=(0, 0, 0), B=(1.5, 0, 0))
+    bpy.context.scene.dicey.project_dir = str(hands.folder)
+    api.prefab_save(bpy.data.objects[:], "pair")
+    bpy.data.batch_remove(bpy.data.objects)
+    api.prefab_place("pair"), api.select([])
+    yield from hands.settle()
+    yield from hands.drag(hands.pixel((-3, -3, 0)), hands.pixel((3, 3, 0)))
+    assert [obj.name for obj in bpy.context.selected_objects] == ["pair"]

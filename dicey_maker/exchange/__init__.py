@@ -1,1 +1,0 @@
-"""Blender to glTF and back."""

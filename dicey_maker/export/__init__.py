@@ -1,0 +1,1 @@
+"""Blender to glTF. `exporter` runs the stages in order."""

@@ -1,0 +1,1 @@
+"""What is kept between exports, under keys made from content."""

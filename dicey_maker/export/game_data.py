@@ -1,0 +1,61 @@
+"""What objects carry for the game: their extras, and their extension bodies."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+
+from bpy.types import Object
+
+from ..gamedata import extensions, extras
+from ..gltf.elements import Json
+from ..rules.findings import Findings, Subject
+from ..rules.steps import Progress, Steps, batches
+from .run import Run
+
+_BATCH = 5000
+
+
+@dataclass
+class GameData:
+    """`extras` has an entry for every object that was read, and `extensions` only for those with any."""
+
+    extras: dict[Object, Json] = field(default_factory=dict)
+    extensions: dict[Object, Json] = field(default_factory=dict)
+
+    def read(self, objects: Sequence[Object], locked: Sequence[bool], run: Run) -> Steps[None]:
+        for batch in batches(len(objects), _BATCH):
+            groups = _alike(objects[batch], locked[batch])
+            for found, is_locked, members in groups:
+                self._add_extras(members, found, is_locked, run.findings)
+            asked = [(found, members) for found, _, members in groups]
+            self.extensions |= extensions.write(asked, run.findings)
+            yield Progress("Reading tags", 0.05)
+
+    def _add_extras(self, members: list[Object], found: Json, is_locked: bool, findings: Findings) -> None:
+        own = Findings()
+        self.extras |= dict.fromkeys(members, extras.of_object(members[0], found, is_locked, own))
+        for finding in own:
+            findings.update((replace(finding, subjects=(Subject.of(obj),)), None) for obj in members)
+
+
+def _alike(objects: Sequence[Object], locked: Sequence[bool]) -> list[tuple[Json, bool, list[Object]]]:
+    """Most objects have the same few tags, so those with equal properties are worked out together."""
+    groups: defaultdict[Hashable, list[int]] = defaultdict(list)
+    found = extras.properties(objects)
+    for row, key in enumerate(zip(found, locked)):
+        try:
+            groups[key].append(row)
+        except TypeError:  # A list is no key.
+            groups[row].append(row)
+    result = []
+    for rows in groups.values():
+        twins: defaultdict[str, list[int]] = defaultdict(list)
+        # 1, 1.0 and True are equal, but are not written alike.
+        if len(rows) > 1 and any(type(value) is not str for _, value in found[rows[0]]):
+            for row in rows:
+                twins[repr(found[row])].append(row)
+        result += [
+            (dict(found[same[0]]), locked[same[0]], list(map(objects.__getitem__, same)))
+            for same in twins.values() or [rows]
+        ]
+    return result

@@ -1,0 +1,92 @@
+"""Copies a mesh's arrays out of Blender, by the calls that are plain memory copies."""
+
+import bmesh
+import numpy as np
+from bpy.types import Mesh, Object, bpy_prop_collection
+
+from ...gltf.geometry import Layer, Layout, MeshArrays, MeshSummary
+from ...gltf.weld import Indices, Rows
+from ...scene.quirks.columns import array
+
+_names = bpy_prop_collection.keys
+
+
+def layout(mesh: Mesh) -> Layout:
+    uvs, colours = mesh.uv_layers, mesh.color_attributes
+    uv_names, colour_names = tuple(_names(uvs)), tuple(_names(colours))
+    rendered = [uv.name for uv in uvs if uv.active_render] if len(uv_names) > 1 else ()
+    return Layout(
+        uv_names,
+        (*rendered, *uv_names, "")[0],
+        colour_names,
+        colours.default_color_name if colour_names else "",
+    )
+
+
+def read(mesh: Mesh, slot_count: int) -> MeshArrays | None:
+    """None for a mesh without faces."""
+    if not (faces := len(mesh.polygons)):
+        return None
+    attributes, names, corners = mesh.attributes, layout(mesh), len(mesh.loops)
+    is_smooth = mesh.normals_domain == "POINT"
+    normals = array(mesh.vertex_normals if is_smooth else mesh.corner_normals, "vector", 3)
+    return MeshArrays(
+        positions=array(attributes["position"].data, "vector", 3),
+        corner_vertices=array(attributes[".corner_vert"].data, "value", 1, np.intc, corners),
+        triangles=None if corners == 3 * faces else array(mesh.loop_triangles, "loops", 3, np.uintc),
+        slots=_slots(mesh) if slot_count > 1 else None,
+        normals=Layer(normals, is_smooth),
+        layout=names,
+        uvs=[array(attributes[name].data, "vector", 2, count=corners) for name in names.uvs],
+        colours=[
+            Layer(array(attributes[name].data, "color", 4), attributes[name].domain == "POINT")
+            for name in names.colours
+        ],
+    )
+
+
+def _slots(mesh: Mesh) -> Indices | None:
+    """Each triangle's material slot, if any is not the first."""
+    indices = bpy_prop_collection.get(mesh.attributes, "material_index")
+    if not indices or not (per_face := array(indices.data, "value", 1, np.intc)).any():
+        return None
+    return per_face.take(array(mesh.loop_triangle_polygons, "value", 1, np.intc))
+
+
+def tangents(owner: Object, uv_name: str) -> Rows:
+    """Each corner's tangent and handedness, worked out on a copy of the object's mesh."""
+    mesh = owner.to_mesh()
+    try:
+        corner_count = len(mesh.loops)
+        origins = _triangulate_ngons(mesh)
+        mesh.calc_tangents(uvmap=uv_name)
+        result = np.empty((corner_count, 4), np.float32)
+        result[:] = (1, 0, 0, 1)
+        result[origins, :3] = np.nan_to_num(array(mesh.loops, "tangent", 3))
+        result[origins, 3] = np.where(array(mesh.loops, "bitangent_sign") < 0, -1, 1)
+        return result
+    finally:
+        owner.to_mesh_clear()
+
+
+def _triangulate_ngons(mesh: Mesh) -> Indices:
+    """Blender has tangents only for triangles and quads. Gives the corner that each corner came from."""
+    origins = np.arange(len(mesh.loops), dtype=np.intc)
+    if np.diff(array(mesh.polygons, "loop_start", 1, np.uintc), append=len(origins)).max() <= 4:
+        return origins
+    marker = mesh.attributes.new("dicey_origin", "INT", "CORNER")
+    marker.data.foreach_set("value", origins)
+    name, editable = marker.name, bmesh.new()
+    editable.from_mesh(mesh)
+    bmesh.ops.triangulate(editable, faces=[face for face in editable.faces if len(face.verts) > 4])
+    editable.to_mesh(mesh)
+    editable.free()
+    return array(mesh.attributes[name].data, "value", 1, np.intc)
+
+
+def summary(mesh: Mesh, arrays: MeshArrays) -> MeshSummary:
+    is_loose = np.ones(len(mesh.edges), bool)
+    is_loose[
+        array(mesh.attributes[".corner_edge"].data, "value", 1, np.intc, len(arrays.corner_vertices))
+    ] = False
+    return arrays.summary()._replace(has_loose_edges=bool(np.count_nonzero(is_loose)))

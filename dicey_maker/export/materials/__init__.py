@@ -1,0 +1,1 @@
+"""From shader nodes to glTF materials."""

@@ -1,0 +1,13 @@
+"""Small named changes to a finished asset, in order. The target's row says which of them have work to do."""
+
+from collections.abc import Callable
+
+from ...gltf.asset import Asset
+from ..run import Run
+from . import shear, small_world
+
+PASSES: tuple[Callable[[Asset, Run], None], ...] = (
+    small_world.spell_twice,
+    small_world.aim_lights,
+    shear.split,
+)

@@ -1,0 +1,18 @@
+"""All that one file will hold, as data. Passes change it, Check counts it, and only then does it become text."""
+
+from dataclasses import dataclass, field
+
+from .elements import Element, Json
+from .nodes import NodeTable
+
+
+@dataclass
+class Asset:
+    """`extras` are those of glTF's `asset`, and `extensions` those of its root. Any body may hold elements."""
+
+    nodes: NodeTable = field(default_factory=NodeTable)
+    animations: list[Element] = field(default_factory=list)
+    scene: Json = field(default_factory=dict)
+    extras: Json = field(default_factory=dict)
+    extensions: dict[str, Json] = field(default_factory=dict)
+    required: set[str] = field(default_factory=set)

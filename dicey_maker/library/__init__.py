@@ -1,0 +1,1 @@
+"""What is kept to be placed again: prefabs, maps and the clipboard."""

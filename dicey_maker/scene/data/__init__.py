@@ -1,0 +1,1 @@
+"""Datablocks: what uses what, and bringing them in from other files."""

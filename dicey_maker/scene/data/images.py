@@ -1,0 +1,61 @@
+"""The bytes behind an image."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from bpy.types import Image
+from numpy.typing import NDArray
+
+from ..storage.paths import in_blend
+
+_SIGNATURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+
+
+def paths(image: Image) -> list[Path]:
+    """The files of an image that is not packed: one, or one for each UDIM tile."""
+    if image.packed_file or image.source == "GENERATED":
+        return []
+    path = str(in_blend(image.filepath, image.library))
+    if image.source == "TILED":
+        return [Path(path.replace("<UDIM>", str(tile.number))) for tile in image.tiles]
+    return [Path(path)]
+
+
+def is_missing(image: Image) -> bool:
+    return not image.is_dirty and not all(path.is_file() for path in paths(image))
+
+
+def saved_bytes(image: Image) -> list[bytes]:
+    """What the image's packed or outside files hold, less those that are missing."""
+    if image.packed_file:
+        return [packed.packed_file.data for packed in image.packed_files]
+    return [path.read_bytes() for path in paths(image) if path.is_file()]
+
+
+def mime_type(data: bytes) -> str | None:
+    """The type, if it is one that every glTF loader reads."""
+    return next((mime for signature, mime in _SIGNATURES.items() if data.startswith(signature)), None)
+
+
+def pixels(image: Image) -> NDArray[np.float32]:
+    """The pixels as they are in memory, unsaved paint included, as rows of columns of channels."""
+    width, height = image.size
+    values = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(values.ravel())
+    return values
+
+
+def repaint(image: Image, values: NDArray[np.float32]) -> None:
+    """Give back what `pixels` took."""
+    height, width, _ = values.shape
+    if not image.size[0]:
+        image.source = "GENERATED"
+    if image.size[:] != (width, height):
+        image.scale(width, height)
+    image.pixels.foreach_set(values.ravel())
+
+
+def title(image: Image) -> str:
+    """The image's name without a folder or a file ending, so that no local path gets into the export."""
+    return re.sub(r"^.*[/\\]|\.(png|jpe?g)(\.\d{3,})?$", "", image.name, flags=re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""The actions on many objects at once."""

@@ -1,0 +1,1 @@
+"""Where Blender is slow, or differs between versions."""

@@ -1,0 +1,1 @@
+"""What the add-on can make: primitives, materials, seats, zones and prefab instances."""

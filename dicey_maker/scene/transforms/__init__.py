@@ -1,0 +1,1 @@
+"""Where objects are, how far they reach, and moving them."""

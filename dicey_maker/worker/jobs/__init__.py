@@ -1,0 +1,1 @@
+"""All the code that may wreck the background Blender's scene. Only the server imports it, by name."""

@@ -1,0 +1,94 @@
+"""Sets the worker's stage: what was handed over, in a scene of our own, and nothing else."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import ID, DriverTarget, Object
+
+from ...rules import data_paths
+from ...scene.data import datablocks, images, scene_inputs
+from ..handover import Handover
+from ..messages import Address, address
+
+# The driver targets that were given another path, with their own.
+_rerouted: list[tuple[DriverTarget, str]] = []
+
+
+def load(path: Path, handover: Handover) -> dict[Address, ID]:
+    """Gives the blocks by their addresses in the artist's file."""
+    bpy.context.preferences.experimental.override_auto_resync = False
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+    except RuntimeError:
+        # Blender opens the file, and then complains of each override that came without its hierarchy.
+        if not bpy.data.filepath:
+            raise
+    present = {address(block): block for block in datablocks.everything()}
+    blocks = {wanted: present[found] for found, wanted in handover.stand_ins.items()}
+    for wanted, stand_in in blocks.items():
+        if (original := present.get(wanted, stand_in)) != stand_in:
+            _replace(original, stand_in)
+    # A driver drags the artist's scene along, with its compositor, its sequencer and its output settings.
+    scene = bpy.data.scenes.new("Worker")
+    for other in bpy.data.scenes[:]:
+        if other != scene:
+            other.user_remap(scene)
+            bpy.data.scenes.remove(other)
+    bpy.data.batch_remove(set(datablocks.everything()).difference(blocks.values(), [scene]))
+    bpy.data.batch_remove(bpy.data.libraries)
+    # Local blocks first, so that they keep their names.
+    for (_, name, _), block in sorted(blocks.items(), key=lambda pair: pair[0][2]):
+        if block.name != name:
+            block.name = name
+
+    values, painted, files = handover.inputs.load(blocks.__getitem__)
+    for image, pixels in painted.items():
+        images.repaint(image, pixels)
+    for file in files:
+        file.set(file.text)
+    _set_scene(values, blocks.values())
+    return blocks
+
+
+def _replace(original: Any, stand_in: Any) -> None:
+    if getattr(original, "shape_keys", None) and stand_in.shape_keys:
+        original.shape_keys.user_remap(stand_in.shape_keys)
+    original.user_remap(stand_in)
+
+
+def _set_scene(values: dict[str, Any], blocks: Iterable[ID]) -> None:
+    """What this scene has no place for, such as another add-on's setting, becomes a custom property."""
+    scene, homeless = bpy.context.scene, {}
+    scene.animation_data_create()
+    for path, value in values.items():
+        try:
+            data_paths.assign(scene, data_paths.parse(path), value)
+        except (LookupError, AttributeError, TypeError):
+            homeless[path] = value
+    _rerouted.clear()
+    for target, source in (pair for block in blocks for pair in scene_inputs.driver_targets(block)):
+        path = data_paths.text(data_paths.parse(target.data_path))
+        if path in homeless or (source != scene and path in values):
+            source[key := f"_input {len(_rerouted)}"] = values[path]
+            _rerouted.append((target, target.data_path))
+            target.data_path = data_paths.keyed(key)
+    scene.frame_set(values["frame_current"], subframe=values["frame_subframe"])
+
+
+def restore_drivers() -> None:
+    """For a job that saves what it was handed."""
+    for target, path in _rerouted:
+        with suppress(ReferenceError):
+            target.data_path = path
+
+
+def show(objects: Iterable[Object]) -> None:
+    """Put the objects into the scene, where nothing is hidden."""
+    for block in (*bpy.data.objects, *bpy.data.collections):
+        block.hide_viewport = False
+    for obj in objects:
+        bpy.context.scene.collection.objects.link(obj)
+    bpy.context.view_layer.update()
