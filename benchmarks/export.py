@@ -10,7 +10,6 @@ import bpy
 from . import scenes
 from .measuring import bundled_export, chosen, first_and_next, heading, ms, row, timed, times
 
-GOALS = dict(zip(scenes.DESIGN, ("20×, 50×", "5×, 15×", "2.5×, 8×", "3×, 10×", "+1.5 s, 20×")))
 ROUNDS = 3
 _PEAK = """
 import os, sys, bpy
@@ -41,8 +40,7 @@ def run(*cases: str) -> None:
         "scene",
         "bundled",
         "first export",
-        "after one move",
-        "goals",
+        "after one edit",
         "memory: bundled, ours",
     )
     for name in chosen(scenes.DESIGN, cases):
@@ -52,4 +50,4 @@ def run(*cases: str) -> None:
         rounds = [(timed(bundled_export, runs=3), *first_and_next(7)) for _ in range(ROUNDS)]
         theirs, *ours = map(statistics.median, zip(*rounds))
         cells = (f"{ms(seconds)}, {times(theirs / seconds)}" for seconds in ours)
-        row(name, ms(theirs), *cells, GOALS[name], f"{_peak('bundled_export')}, {_peak('our_export')}")
+        row(name, ms(theirs), *cells, f"{_peak('bundled_export')}, {_peak('our_export')}")

@@ -16,7 +16,7 @@ CASES = {
     "100 objects": lambda: scenes.level(100),
     "10,000 objects": lambda: scenes.level(10_000),
     "10,000 objects, two 4K textures": lambda: scenes.with_4k_textures(scenes.level(10_000)),
-    "10,000 objects, a rig and a procedural material": scenes.with_worker,
+    "10,000 objects, a rig and a procedural material": scenes.with_a_rig_and_a_bake,
 }
 
 

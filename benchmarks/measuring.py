@@ -12,6 +12,7 @@ import bpy
 from dicey_maker import api
 from dicey_maker.console import take_output
 from dicey_maker.export.cache.memory import shared
+from dicey_maker.scene.quirks import versions
 
 
 def heading(title: str, *columns: str, version: bool = True) -> None:
@@ -51,9 +52,10 @@ def timed(action: Callable[[], object], before: Callable[[], object] = lambda: N
 
 
 def bundled_export(**options: object) -> None:
-    """Blender's exporter at its fastest settings that write tags."""
+    """Blender's exporter at its fastest settings that write tags and clips."""
     bpy.ops.export_scene.gltf(
-        filepath="bundled.glb", **{"export_extras": True, "export_animations": False} | options
+        filepath="bundled.glb",
+        **{"export_extras": True, "export_animations": bool(bpy.data.actions)} | options,
     )
 
 
@@ -65,9 +67,16 @@ def move_one() -> None:
     api.group_move(bpy.context.scene.objects[:1], (0.5, 0, 0))
 
 
+def key_one() -> None:
+    curve = next(curve for curve in versions.curves(bpy.data.actions[0]) if "rotation" in curve.data_path)
+    curve.keyframe_points.insert(frame := 2 + len(curve.keyframe_points), curve.evaluate(frame) * 0.99)
+    curve.update()
+
+
 def first_and_next(runs: int = 5) -> tuple[float, float]:
-    """Our export from an empty cache, and after one move."""
-    return timed(our_export, shared.clear, runs), timed(our_export, move_one, runs)
+    """Our export from an empty cache, and after one edit: a new key if there are any, or else a move."""
+    edit = key_one if bpy.data.actions else move_one
+    return timed(our_export, shared.clear, runs), timed(our_export, edit, runs)
 
 
 def memory(field: str) -> int:

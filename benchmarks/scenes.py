@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
-from tests.support import corpus, make
+from tests.support import characters, corpus, make
 
 
 def kit(count: int) -> list[Mesh]:
@@ -74,16 +74,25 @@ def million_triangles() -> None:
     grid(708, bpy.data.materials[0])
 
 
-def with_worker() -> None:
+def with_a_rig_and_a_bake() -> None:
     level(10_000)
-    bpy.ops.mesh.primitive_uv_sphere_add(segments=100, ring_count=50)
-    mesh = bpy.context.object.data
-    bpy.data.objects.remove(bpy.context.object)
-    make.character(mesh=mesh)
-    make.feed(
-        make.shader(noisy := make.material("Noisy")).inputs["Base Color"], "ShaderNodeTexNoise", "Color"
-    )
+    characters.plain()
+    make.node(make.shader(noisy := make.material("Noisy")).inputs["Base Color"], "TexNoise", "Color")
     make.cube("Crystal", material=noisy)
+
+
+def keyed_objects() -> None:
+    random = np.random.default_rng(4)
+    for each in level(300):
+        for frame in (1, 25, 50):
+            each.location.z, each.rotation_euler.z = random.uniform(0, 2), random.uniform(0, 1.5)
+            each.keyframe_insert("location", frame=frame), each.keyframe_insert("rotation_euler", frame=frame)
+    bpy.context.scene.frame_set(1)
+
+
+def character(build: Callable[[], object]) -> None:
+    make.new_file()
+    build()
 
 
 def with_4k_textures(objects: list[Object], count: int = 2) -> None:
@@ -102,5 +111,7 @@ DESIGN: dict[str, Callable[[], object]] = {
     "1,000 meshes, no two equal": different_meshes,
     "1 million triangles": million_triangles,
     "100 objects": lambda: level(100),
-    "10,000 objects, a rig and a procedural material": with_worker,
+    "300 keyed objects": keyed_objects,
+    "a character of 60 bones and 20 clips": lambda: character(characters.plain),
+    "a Rigify character with 10 clips": lambda: character(characters.rigify),
 }

@@ -67,7 +67,7 @@ CASES = {
     "500,000 flat-shaded triangles": _flat,
     "n-gons, 500,000 triangles": _ngons,
     "500 plain materials": _materials,
-    "500 materials for the worker": lambda: _materials(Coat_Weight=1),
+    "500 materials with a coat": lambda: _materials(Coat_Weight=1),
     "four 4K textures": lambda: scenes.with_4k_textures(scenes.level(100), 4),
     "5,000 objects, 100 deep": lambda: _hierarchy(100),
     "5,000 children of one": lambda: _hierarchy(1),

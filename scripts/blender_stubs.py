@@ -16,7 +16,7 @@ MORE = {
     "Scene": ["dicey", "dicey_trash"],
     "WindowManager": ["dicey"],
     "Object": ["dicey_override_edits"],
-    "Material": ["dicey_base_color"],
+    "Material": ["dicey_base_color", "dicey_max_texture"],
     "Action": ["fcurves"],
     "BlenderRNA": ["identifier"],
     "ContextTempOverride": ["__enter__", "__exit__"],

@@ -72,7 +72,7 @@ def test_tag_edits_in_place_or_not_at_all(run):
 def test_check_fails_when_it_finds_something(run):
     assert run("check", "a.blend") == (
         0,
-        "a.blend: 0 problems; 24 triangles, 0 materials, 0.0 MB of textures\n",
+        "a.blend: 0 problems; 24 triangles, 1 material, 0.0 MB of textures\n",
     )
     make.obj("Goblin").scale.x = 0
     bpy.ops.wm.save_mainfile()

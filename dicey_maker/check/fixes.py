@@ -6,19 +6,20 @@ import bpy
 from bpy.types import Object
 
 from ..gamedata import seat, tags
-from ..rules import names
 from ..rules.findings import Finding
 from ..rules.refusal import Refusal
 from ..scene.edits import tagging
 from ..scene.storage import stored
+from ..scene.storage.settings import settings_of
 from ..scene.things import seats
 from . import lint
 
 
 def _rename_apart(twins: Sequence[Object]) -> None:
-    taken = {names.engine_name(obj.name) for obj in bpy.data.objects}
+    node_name = settings_of(bpy.context.scene).export_options.engine.node_name
+    taken = {node_name(obj.name) for obj in bpy.data.objects}
     for obj in stored.editable(sorted(twins, key=lambda obj: not obj.library)[1:])[0]:
-        base = names.engine_name(obj.name)[:56]
+        base = node_name(obj.name)[:56]
         obj.name = next(name for n in range(2, len(taken) + 3) if (name := f"{base}_{n}") not in taken)
         taken.add(obj.name)
 

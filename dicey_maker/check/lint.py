@@ -1,6 +1,6 @@
 """What an export writes faithfully, and a game may still trip over."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import bpy
@@ -16,6 +16,7 @@ from ..scene.storage import stored
 from ..scene.transforms.spaces import Spaces
 
 NAME_COLLISION = Cause("name-collision", fix="Rename")
+_IMPORT_HINT, _IGNORED = Cause("import-hint"), Cause("target-ignores")
 _RENDER_DIFFERS = Cause("render-differs", Severity.INFO)
 _RENDER_SETTINGS = (("show_viewport", "show_render"), ("levels", "render_levels"), ("steps", "render_steps"))
 
@@ -28,6 +29,15 @@ class Scope(NamedTuple):
     target: Target
 
 
+# For each thing that a target may ignore: whether an object has it.
+_HAS: dict[str, Callable[[Object], object]] = {
+    "vertex colors": lambda obj: obj.type == "MESH" and obj.data.color_attributes,
+    "cameras": lambda obj: obj.type == "CAMERA",
+    "suns and spots": lambda obj: obj.type == "LIGHT" and obj.data.type != "POINT",
+    "shape keys": lambda obj: getattr(obj.data, "shape_keys", None),
+}
+
+
 def run(scope: Scope, findings: Findings) -> None:
     _tags(findings)
     _transforms(scope.shown, findings)
@@ -35,7 +45,8 @@ def run(scope: Scope, findings: Findings) -> None:
     seat.check(scope.rendered, findings)
     prefab_instance.check(scope.shown, findings)
     _modifiers(scope.shown, findings)
-    _names(scope.rendered, findings)
+    _names(scope.rendered, scope.target, findings)
+    _ignored(scope, findings)
 
 
 def _tags(findings: Findings) -> None:
@@ -79,8 +90,19 @@ def _modifiers(objects: Sequence[Object], findings: Findings) -> None:
                 findings.add(obj, message, _RENDER_DIFFERS)
 
 
-def _names(objects: Sequence[Object], findings: Findings) -> None:
-    for name, twins in hierarchy.children_of(objects, lambda obj: names.engine_name(obj.name)).items():
+def _names(objects: Sequence[Object], target: Target, findings: Findings) -> None:
+    for obj in objects if target.suffixes else ():
+        if hint := names.import_hint(obj.name, target.suffixes):
+            message = (
+                f'{target.label} acts on "{hint}" at the end of a name. If that is not meant, rename it.'
+            )
+            findings.add(obj, message, _IMPORT_HINT)
+    for name, twins in hierarchy.children_of(objects, lambda obj: target.node_name(obj.name)).items():
         if len(twins) > 1:
             message = f"{listed(obj.name for obj in twins)} all become {quoted(name)} in an engine."
             findings.add_all(twins, message, NAME_COLLISION)
+
+
+def _ignored(scope: Scope, findings: Findings) -> None:
+    for thing, who in scope.target.ignores.items():
+        findings.add_all(filter(_HAS[thing], scope.shown), f"{who} ignores {thing}.", _IGNORED)

@@ -4,23 +4,28 @@ import math
 
 from bpy.types import Object, Scene
 
-from ..gltf.elements import Element, present
+from ..gltf.elements import Json
 from ..rules.findings import Findings
 from . import aimed
 
 
-def camera(obj: Object, scene: Scene, findings: Findings) -> Element | None:
+def body(obj: Object, scene: Scene, findings: Findings) -> Json | None:
+    """Without its name and its extras."""
+    metres = scene.unit_settings.scale_length
     data, render = obj.data, scene.render
     aimed.check_finite(obj, data.angle, data.ortho_scale, data.clip_start, data.clip_end)
     aspect = render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
     fits_width = data.sensor_fit == "HORIZONTAL" or (data.sensor_fit == "AUTO" and aspect >= 1)
     height_share = 1 / aspect if fits_width else 1
-    clipping = {"znear": data.clip_start, "zfar": max(data.clip_end, data.clip_start * 1.001)}
+    clipping = {
+        "znear": data.clip_start * metres,
+        "zfar": max(data.clip_end, data.clip_start * 1.001) * metres,
+    }
     if data.type == "PERSP":
         kind = "perspective"
         lens = {"aspectRatio": aspect, "yfov": 2 * math.atan(math.tan(data.angle / 2) * height_share)}
     elif data.type == "ORTHO":
-        half_height = max(data.ortho_scale, aimed.TINY) / 2 * height_share
+        half_height = max(data.ortho_scale, aimed.TINY) / 2 * height_share * metres
         kind, lens = "orthographic", {"xmag": half_height * aspect, "ymag": half_height}
     else:
         findings.add(obj, "glTF has only perspective and orthographic cameras, so this is an empty node.")
@@ -28,6 +33,4 @@ def camera(obj: Object, scene: Scene, findings: Findings) -> Element | None:
     if data.shift_x or data.shift_y:
         findings.add(obj, "glTF cannot hold a camera's lens shift.")
     settings = {key: aimed.short(value) for key, value in (lens | clipping).items()}
-    return Element(
-        "cameras", present(type=kind, extras=aimed.extras(obj, findings), **{kind: settings}), data.name
-    )
+    return {"type": kind, kind: settings}

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import bpy
@@ -16,9 +18,12 @@ from ..rules import names
 from ..rules.findings import Finding, Findings
 from ..rules.steps import Progress, Steps
 from ..rules.wording import counted
-from . import gathering, scopes, serializing
+from . import gathering, scopes, serializing, world
 from .assembly import Assembly
 from .cache import memory
+from .geometry import meshes
+from .materials.dressing import Dresser
+from .materials.wearers import Fitting
 from .objects import ExportedObjects
 from .passes import PASSES
 from .run import Run
@@ -58,23 +63,39 @@ def take_edit_mode_changes() -> None:
 
 
 def build(
-    families: Sequence[Sequence[Object]], options: ExportOptions, findings: Findings
+    families: Sequence[Sequence[Object]],
+    options: ExportOptions,
+    findings: Findings,
+    postponed: list[str] | None = None,
 ) -> Steps[list[Asset]]:
-    """An asset for each set of objects. The findings are added to as it goes, so they outlast a refusal."""
-    context = bpy.context
+    """An asset for each set of objects. The findings are added to as it goes, so they outlast a refusal.
+
+    With a list for what is `postponed`, it waits for no bake.
+    """
+    scene, view_layer = bpy.context.scene, bpy.context.view_layer
     take_edit_mode_changes()
     run = Run(
-        context.scene, context.view_layer, context.evaluated_depsgraph_get(), options, memory.shared, findings
+        scene, view_layer, bpy.context.evaluated_depsgraph_get(), options, memory.shared, findings, postponed
     )
     exported = ExportedObjects(families)
     yield Progress("Reading objects", 0.01)
-    gathered, assets = (yield from gathering.gather(exported, run)), []
+    gathered = yield from gathering.gather(exported, run)
+    dresser = Dresser(gathered.materials, gathered.motion.keyed, run)
+    fitting, assemblies = Fitting(gathered.materials, dresser, run), []
     for top in exported.tops:
-        assets.append(asset := (yield from Assembly(exported, gathered, run).asset(top)))
-        asset.extras = options.engine.asset_extras
+        assemblies.append(assembly := Assembly(exported, gathered, run))
+        yield from assembly.place(top)
+        fitting.fit(assembly.surfaces, assembly.wearers, cache(assembly.asset.nodes.world_matrices))
+    surfaces = list(filter(None, dict.fromkeys(chain.from_iterable(each.surfaces for each in assemblies))))
+    built = yield from meshes.build((yield from dresser.dress(surfaces)), gathered.motion.weights, run)
+    surroundings = (yield from world.read(run)) if options.scope == "SCENE" else {}
+    for assembly in assemblies:
+        yield from assembly.finish(built, dresser.elements)
+        if surroundings:
+            world.add(assembly.asset, surroundings, run)
         for change in PASSES:
-            change(asset, run)
-    return assets
+            change(assembly.asset, run)
+    return [assembly.asset for assembly in assemblies]
 
 
 def files_of(asset: Asset, path: Path, options: ExportOptions, stamped: bool = False) -> Steps[list[File]]:
@@ -83,7 +104,11 @@ def files_of(asset: Asset, path: Path, options: ExportOptions, stamped: bool = F
 
 
 def prepare(
-    path: Path, options: ExportOptions, members: Sequence[Object] | None = None, stamped: bool = False
+    path: Path,
+    options: ExportOptions,
+    members: Sequence[Object] | None = None,
+    stamped: bool = False,
+    postponed: list[str] | None = None,
 ) -> Steps[Export]:
     """The files that an export would write. `members` takes the place of the scope."""
     containers.check_suffix(path)
@@ -98,7 +123,7 @@ def prepare(
             [path.with_suffix("") / (stem + path.suffix) for stem in stems],
             list(by_root.values()),
         )
-    for asset, file_path in zip((yield from build(families, options, findings)), paths):
+    for asset, file_path in zip((yield from build(families, options, findings, postponed)), paths):
         files += yield from files_of(asset, file_path, options, stamped)
     memory.shared.age()
     return Export(files, len(members), findings)

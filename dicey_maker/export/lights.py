@@ -1,72 +1,80 @@
-"""Lights."""
+"""Lights, as KHR_lights_punctual has them."""
 
 import math
 
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..gltf.document import LIGHTS
-from ..gltf.elements import Element, Json, present
-from ..rules import names
-from ..rules.findings import Findings
-from ..scene.data import shading
+from ..gltf.elements import Json, present
+from ..gltf.targets import Target
+from ..rules.findings import Cause, Findings, Severity
+from ..rules.shading import shaders, values
+from ..scene.data import colour_spaces, shading
 from ..scene.quirks import versions
 from . import aimed
-from .run import Run
+from .materials.graph import Graph, Trees
 
-_LIGHT_TYPES = {"POINT": "point", "SUN": "directional", "SPOT": "spot"}
+_TYPES = {"POINT": "point", "SUN": "directional", "SPOT": "spot", "AREA": "spot"}
+_AS_SPOT = Cause("area-light", Severity.INFO)
+# A spot's smooth edge gives more light than an area light does at the angles that matter, and less further out.
+_AREA_SHARE = 0.965
+# Where a target needs a range, a light ends where it gives this many watts to a square metre.
+_FAINTEST = 0.002
+_QUARTER_TURN = 1.570796
 
 
-def element(obj: Object, run: Run) -> Element | None:
-    body = _light(obj, run.scene, run.options.engine.light_factor, run.findings)
-    return (
-        Element(f"{LIGHTS}/lights", body, obj.data.name, identity=names.stem(obj.data.name)) if body else None
-    )
-
-
-def _light(obj: Object, scene: Scene, factor: float, findings: Findings) -> Json | None:
-    """A KHR_lights_punctual light without its name, if glTF has one of this type."""
-    data = obj.data
-    if data.type not in _LIGHT_TYPES:
-        findings.add(obj, "glTF has no area lights, so this is an empty node. Use a spot or a point light.")
-        return None
+def body(obj: Object, scene: Scene, target: Target, findings: Findings) -> Json:
+    """Without its name and its extras."""
+    data, metres = obj.data, scene.unit_settings.scale_length
     colour, power = _emission(obj, scene, findings)
     aimed.check_finite(obj, *colour, power, data.cutoff_distance)
     if power < 0:
         findings.add(obj, "glTF has no negative lights, so its intensity is 0.")
-    # A glTF colour stops at 1; what is brighter goes into the intensity.
+    cone, solid_angle = _cone(obj, findings)
+    # A glTF color stops at 1; what is brighter goes into the intensity.
     peak = max(1.0, *colour)
-    intensity = max(power, 0) * peak / (1 if data.type == "SUN" else 4 * math.pi)
-    has_range = data.type != "SUN" and data.use_custom_distance
+    intensity = max(power, 0) * peak * (1 if data.type == "SUN" else metres**2 / solid_angle)
+    reach = data.cutoff_distance * metres if data.use_custom_distance else math.sqrt(intensity / _FAINTEST)
+    has_range = data.type != "SUN" and (data.use_custom_distance or target.light_ranges)
     return present(
-        type=_LIGHT_TYPES[data.type],
+        type=_TYPES[data.type],
         color=[aimed.short(max(value, 0) / peak) for value in colour],
-        intensity=aimed.short(intensity * factor),
-        range=aimed.short(max(data.cutoff_distance, aimed.TINY)) if has_range else None,
-        spot=_cone(obj) if data.type == "SPOT" else None,
-        extras=aimed.extras(obj, findings),
+        intensity=aimed.short(intensity * target.light_factor),
+        range=aimed.short(max(reach, aimed.TINY)) if has_range else None,
+        spot=cone,
     )
 
 
 def _emission(obj: Object, scene: Scene, findings: Findings) -> tuple[list[float], float]:
     colour = np.multiply(obj.data.color, versions.light_tint(obj.data))
-    power = obj.data.energy * versions.light_gain(obj)
     # Only Cycles renders a light's nodes.
-    if scene.render.engine == "CYCLES" and (tree := versions.node_tree(obj.data)):
-        shader = shading.surface_shader(tree)
-        if shader and shader.type == "EMISSION" and not any(socket.is_linked for socket in shader.inputs):
-            colour *= shader.inputs["Color"].default_value[:3]
-            power *= shader.inputs["Strength"].default_value
-        else:
-            findings.add(obj, "glTF cannot hold a light's nodes, so only its color and power are written.")
-    return colour.tolist(), power
+    if (
+        scene.render.engine == "CYCLES"
+        and (tree := versions.node_tree(obj.data))
+        and (output := shading.output_node(tree))
+    ):
+        shader = Graph(Trees(colour_spaces.luminance()), obj, findings).shader(output.inputs["Surface"])
+        factor, varying = values.factored(shaders.amount(shader, "emission"))
+        colour *= factor
+        if varying:
+            findings.add(obj, "glTF cannot hold a light's textures, so only its color and power are written.")
+    if (matrix := colour_spaces.to_rec709()) is not None:
+        colour = matrix @ colour
+    return colour.tolist(), obj.data.energy * versions.light_gain(obj)
 
 
-def _cone(obj: Object) -> Json:
-    aimed.check_finite(obj, obj.data.spot_size, obj.data.spot_blend)
-    # glTF wants inner < outer <= a quarter turn, also after rounding.
-    outer = min(aimed.short(obj.data.spot_size / 2), 1.570796)
-    return {
-        "innerConeAngle": aimed.short(outer * (1 - max(obj.data.spot_blend, 1e-4))),
-        "outerConeAngle": outer,
-    }
+def _cone(obj: Object, findings: Findings) -> tuple[Json | None, float]:
+    """Also the solid angle over which the power is spread. A spot is as bright as a point light."""
+    data = obj.data
+    if data.type not in ("SPOT", "AREA"):
+        return None, 4 * math.pi
+    angle, blend = (data.spot_size, data.spot_blend) if data.type == "SPOT" else (data.spread, 1)
+    aimed.check_finite(obj, angle, blend)
+    # glTF wants inner < outer <= a quarter turn, also after rounding. Blender blends the cosine, not the angle.
+    outer = min(aimed.short(max(angle / 2, 1e-3)), _QUARTER_TURN)
+    inner = min(math.acos(min(math.cos(outer) + (1 - math.cos(outer)) * blend, 1)), outer * 0.9999)
+    cone = {"innerConeAngle": aimed.short(inner), "outerConeAngle": outer}
+    if data.type == "SPOT":
+        return cone, 4 * math.pi
+    findings.add(obj, "glTF has no area lights, so it is a wide spot light of the same power.", _AS_SPOT)
+    return cone, math.pi * (1 - math.cos(outer)) / _AREA_SHARE

@@ -12,12 +12,7 @@ from ..rules import hierarchy
 from ..scene.data import collection_tree
 from ..scene.quirks.columns import having, numbered
 from ..scene.transforms.spaces import parent_of
-
-
-def armatures_of(obj: Object) -> list[Object]:
-    """The armatures that deform the object."""
-    modifiers = [m.object for m in obj.modifiers if m.type == "ARMATURE" and m.object and m.show_viewport]
-    return [obj.parent, *modifiers] if obj.parent and obj.parent_type == "ARMATURE" else modifiers
+from .animation import skeletons
 
 
 class ObjectSet:
@@ -29,7 +24,7 @@ class ObjectSet:
     def __init__(self, shown: Sequence[Object]) -> None:
         self.shown = set(shown)
         self.with_modifiers = having("modifiers", shown)
-        armatures = [armature for obj in self.with_modifiers for armature in armatures_of(obj)]
+        armatures = filter(None, map(skeletons.armature_of, self.with_modifiers))
         objects = hierarchy.with_ancestors([*shown, *armatures], parent_of)
         names = list(map(attrgetter("name"), objects))
         # Only a linked object can have another's name.
@@ -65,6 +60,11 @@ class ExportedObjects:
         self.objects = _merged([each.objects for each in sets])
         self.shown = _merged([each.shown_in_order for each in sets])
         self.with_modifiers = {obj for each in sets for obj in each.with_modifiers}
+
+    @cached_property
+    def animated(self) -> list[Object]:
+        """The objects that have animation data."""
+        return having("animation_data", self.objects)
 
     def reached_from(self, top: ObjectSet) -> list[ObjectSet]:
         """The set, and those that its instancers bring, however deep."""

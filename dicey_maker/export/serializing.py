@@ -26,8 +26,8 @@ def document(asset: Asset, cache: Cache) -> Steps[Document]:
     )
     result.asset |= present(extras=asset.extras)
     node_text.write(asset.nodes, (yield from _transforms(asset.nodes.local_matrices(), cache)), result)
-    for animation in asset.animations:
-        result.add(animation)
+    for element in asset.loose:
+        result.add(element)
         yield _WRITING
     yield _WRITING
     return result

@@ -1,97 +1,47 @@
-"""Names what neither we nor Blender's exporter can write."""
+"""Names the geometry that glTF cannot hold."""
 
-from collections.abc import Iterator, Sequence
+from bpy.types import Object
 
-from bpy.types import Material, Node, Object
+from ..rules.findings import NON_FINITE, Cause, Findings, Severity
+from ..rules.shading.values import Reads
+from .geometry.evaluation import Evaluated
+from .geometry.surfaces import Surface
+from .materials.reading import MaterialReader
 
-from ..gltf.geometry import Layout
-from ..rules import hierarchy
-from ..rules.findings import Cause, Findings, Severity
-from ..rules.wording import quoted
-from ..scene.data import images, references, shading
-from ..scene.quirks import versions
-from ..scene.transforms import channels
-from ..scene.transforms.spaces import parent_of
-
-# The nodes that Blender's exporter can make something of, at least in some of their uses.
-_UNDERSTOOD = frozenset(
-    """BSDF_PRINCIPLED EMISSION BACKGROUND BSDF_TRANSPARENT MIX_SHADER ADD_SHADER VOLUME_ABSORPTION LIGHT_PATH
-    TEX_IMAGE NORMAL_MAP TANGENT MAPPING UVMAP TEX_COORD VERTEX_COLOR ATTRIBUTE RGB VALUE MIX MATH VECT_MATH
-    SEPARATE_COLOR SEPXYZ COMBXYZ GROUP GROUP_INPUT REROUTE""".split()
-)
-# Factors, alpha clipping and wrapping.
-_UNDERSTOOD_MATHS = ("MULTIPLY", "ROUND", "GREATER_THAN", "LESS_THAN", "PINGPONG", "WRAP")
-# Blender's glTF add-on has node set-ups of its own for these inputs, which it reads back.
-_SET_UP_INPUTS = ("Alpha", "Occlusion", "Anisotropic", "Anisotropic Rotation", "Thin Film Thickness")
-UNANIMATED = "Only transforms, bones and shape keys are animated. Its settings are those of this frame."
-MISSING_TEXTURE = Cause("missing-texture", Severity.ERROR)
-_BAKE = "Bake it to an image."
+_LOOSE_EDGES = Cause("loose-edges", Severity.INFO)
+_NO_UVS = Cause("no-uvs")
+_INFLUENCES = Cause("many-bones")
 
 
-def of_material(material: Material, findings: Findings) -> None:
-    if not (tree := versions.node_tree(material)):
-        return
-    if (output := shading.output_node(tree)) and output.inputs["Displacement"].is_linked:
-        findings.add(material, "glTF has no displacement. Bake it to a normal map.")
-    set_ups = _feeding(material, _SET_UP_INPUTS)
-    for node in shading.used_nodes(material):
-        if node.type not in _UNDERSTOOD or (node not in set_ups and not _is_held(node)):
-            findings.add(material, f"glTF cannot hold its {node.bl_label} node. {_BAKE}")
-        elif node.type == "TEX_IMAGE" and node.image and images.is_missing(node.image):
-            findings.add(
-                material,
-                f"The file of its image {quoted(node.image.name)} is missing. Use Find Missing Files.",
-                MISSING_TEXTURE,
-            )
-        elif node.type == "TEX_IMAGE" and shading.is_remapped(node):
-            findings.add(material, "An image's own Texture Mapping is left out. Use a Mapping node.")
-        elif node.type == "BSDF_PRINCIPLED" and node.inputs["Subsurface Weight"].default_value:
-            findings.add(material, "glTF cannot hold subsurface scattering.")
+def of_surface(surface: Surface, materials: MaterialReader, findings: Findings) -> None:
+    summary, user = surface.summary, surface.user
+    if summary.non_finite:
+        message = (
+            f"It has a {summary.non_finite} that is not a finite number. Delete or reset it in Edit Mode."
+        )
+        findings.add(user, message, NON_FINITE)
+    if summary.has_loose_edges:
+        findings.add(user, "Its loose edges are left out. Only faces are drawn.", _LOOSE_EDGES)
+    if not summary.layout.uvs and any(
+        Reads.IMAGES in materials.of(each).reads for each in surface.used_materials()
+    ):
+        findings.add(user, "A texture on a mesh without UVs shows as one color. Unwrap the mesh.", _NO_UVS)
+    if summary.influences > 4:
+        message = f"A vertex has {summary.influences} bones. Most engines read four of them. Use Limit Total."
+        findings.add(user, message, _INFLUENCES)
+    if getattr(surface.data, "gltf2_variant_mesh_data", None):
+        findings.add(user, "Its material variants are left out. File > Export > glTF 2.0 writes those.")
 
 
-def on_layout(material: Material, layout: Layout, findings: Findings) -> None:
-    """For a material on a mesh that we write, which has only its UV maps and colour attributes."""
-    if shading.has_tiles(material):
-        findings.add(material, "On curves, text and instances, only its first UDIM tile is written.")
-    for node in shading.used_nodes(material, ("ATTRIBUTE",)):
-        if node.attribute_name not in (*layout.uvs, *layout.colours):
-            findings.add(
-                material, f"{quoted(node.attribute_name)} is left out: it is no UV map or color attribute."
-            )
+def of_evaluated(obj: Object, result: Evaluated, findings: Findings) -> None:
+    _of_particles(obj, findings)
+    for kind in sorted(result.dropped):
+        findings.add(obj, f"glTF cannot hold its {kind.lower()} geometry. Turn that into a mesh.")
+    if not result.surface and not result.instances and not result.dropped and obj.type != "META":
+        findings.add(obj, "It has no faces, so it is an empty node.")
 
 
-def of_shape_keys(obj: Object, findings: Findings) -> None:
-    if obj.type != "MESH" and channels.is_animated(getattr(obj.data, "shape_keys", None)):
-        findings.add(obj, "Only a mesh's shape keys are animated. Convert it to a mesh.")
-
-
-def _upstream(nodes: Sequence[Node]) -> list[Node]:
-    feeders: dict[Node, list[Node]] = {}
-    for tree in {node.id_data for node in nodes}:
-        for link in tree.links:
-            feeders.setdefault(link.to_node, []).append(link.from_node)
-    return hierarchy.with_descendants(nodes, feeders)
-
-
-def _feeding(material: Material, input_names: Sequence[str]) -> set[Node]:
-    links = material.node_tree.links
-    return set(_upstream([link.from_node for link in links if link.to_socket.name in input_names]))
-
-
-def _is_held(node: Node) -> bool:
-    """Whether an understood node is used in a way that glTF has."""
-    if node.type == "MATH":
-        return node.operation in _UNDERSTOOD_MATHS
-    if node.type == "MIX":
-        factor = next(socket for socket in node.inputs if socket.enabled)
-        is_product = node.blend_type == "MULTIPLY" and not factor.is_linked and factor.default_value == 1
-        return is_product and sum(other.type == "TEX_IMAGE" for other in _upstream([node])) < 2
-    if node.type == "TEX_COORD":
-        return all(output.name == "UV" for output in node.outputs if output.is_linked)
-    return node.type != "TEX_IMAGE" or node.projection == "FLAT"
-
-
-def of_particles(obj: Object, findings: Findings) -> None:
+def _of_particles(obj: Object, findings: Findings) -> None:
     for modifier in obj.modifiers:
         if modifier.type == "PARTICLE_SYSTEM" and modifier.show_viewport:
             settings = modifier.particle_system.settings
@@ -106,35 +56,3 @@ def of_particles(obj: Object, findings: Findings) -> None:
                 findings.add(
                     obj, "Its particles are written as the viewport shows them, which is not as they render."
                 )
-
-
-def of_motion(objects: Sequence[Object], findings: Findings) -> None:
-    """`objects` have animation data, constraints or a path as their parent."""
-    finder = references.Finder()
-    for obj in objects:
-        for cause in _unwritten_motion(obj, finder):
-            findings.add(obj, f"{cause} is not animated in the file, which has this frame's result.")
-
-
-def _unwritten_motion(obj: Object, finder: references.Finder) -> Iterator[str]:
-    if any(
-        not curve.data_path.startswith((*channels.TRANSFORMS, "pose.", "constraints"))
-        for curve in channels.keyed_curves(obj)
-    ):
-        yield "A keyed setting other than its transform"
-    # With an action, all of its motion is sampled, whatever causes it.
-    if channels.is_animated(obj) or obj.type == "ARMATURE":
-        return
-    drivers = [curve.driver for curve in obj.animation_data.drivers] if obj.animation_data else []
-    sources = [
-        pointer.target
-        for pointer in finder.in_block(obj)
-        if isinstance(pointer.target, Object) and pointer.path.startswith(("constraints", "animation_data"))
-    ]
-    on_path = obj.parent and obj.parent.type == "CURVE" and channels.is_animated(obj.parent.data)
-    follows = any(
-        channels.is_animated(source) or channels.is_animated(source.data)
-        for source in hierarchy.with_ancestors(sources, parent_of)
-    )
-    if on_path or follows or any("frame" in driver.expression for driver in drivers):
-        yield "Motion from a driver, a constraint or a path"

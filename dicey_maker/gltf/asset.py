@@ -11,7 +11,8 @@ class Asset:
     """`extras` are those of glTF's `asset`, and `extensions` those of its root. Any body may hold elements."""
 
     nodes: NodeTable = field(default_factory=NodeTable)
-    animations: list[Element] = field(default_factory=list)
+    # What no node points at: animations, and the skins of armatures without a mesh.
+    loose: list[Element] = field(default_factory=list)
     scene: Json = field(default_factory=dict)
     extras: Json = field(default_factory=dict)
     extensions: dict[str, Json] = field(default_factory=dict)

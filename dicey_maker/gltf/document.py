@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .elements import Blob, Element, Json, quote, to_json
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 GENERATOR = "Dicey Maker"
 LIGHTS = "KHR_lights_punctual"
 

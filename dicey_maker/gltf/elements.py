@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -72,13 +73,13 @@ class Element:
         self.kind, self.name, self.blob = kind, name, blob
         _links.clear()
         text, self.links = _to_template(body), tuple(_links)
-        self.texts = tuple(text[1:-1].split(f'"{_HOLE}"'))
+        self.texts = tuple(text[1:-1].replace(f'"{_HOLE}"', _HOLE).split(_HOLE))
         self.extensions = frozenset(extension_names(body)) if '"extensions"' in text else _NONE
         # Its own name and those of all that it points at, which the digest leaves out.
         self.names: tuple[object, ...] = (
             (name, *[link.names for link in self.links if link.kind in _NAMED]) if kind in _NAMED else ()
         )
-        identity = stem(name) if kind == "materials" else identity
+        identity = identity or (stem(name) if kind == "materials" else "")
         contents = [link.digest for link in self.links] + ([blob.digest] if blob else [])
         head = f"{kind}{text}{identity}\0".encode(errors="surrogatepass")
         self.digest: bytes = hashlib.sha1(b"".join([head, *contents]), usedforsecurity=False).digest()
@@ -117,9 +118,20 @@ _NONE = frozenset[str]()
 _links: list[Element] = []
 
 
-def _hole_for(element: Element) -> str:
-    _links.append(element)
-    return _HOLE
+@dataclass(frozen=True)
+class Pointer:
+    """A JSON pointer to something in an element."""
+
+    element: Element
+    path: str
+
+
+def _hole_for(value: Element | Pointer) -> str:
+    if isinstance(value, Element):
+        _links.append(value)
+        return _HOLE
+    _links.append(value.element)
+    return f"{'/extensions' * ('/' in value.element.kind)}/{value.element.kind}/{_HOLE}/{value.path}"
 
 
 _to_template = json.JSONEncoder(
@@ -182,6 +194,20 @@ def accessor(
     source = source or digest_of(view_fields, fields, values.ravel())
     view = Element.written("bufferViews", (view_fields,), (), source, Blob(values, source))
     return Element.written("accessors", ('"bufferView":', fields), (view,), source + b"accessor")
+
+
+def sparse_accessor(values: NDArray[np.float32]) -> Element:
+    """For vertex rows of which most may be zero."""
+    rows = np.flatnonzero(values.any(axis=1)).astype(np.uint32)
+    if len(rows) > len(values) / 2:
+        return accessor(values, "VERTICES", bounded=True)
+    body = accessor(values, bounded=True).body()
+    del body["bufferView"]
+    if len(rows):
+        places, changed = (accessor(each).links[0] for each in (rows, values[rows]))
+        indices = {"bufferView": places, "componentType": _COMPONENT_TYPES["u4"]}
+        body["sparse"] = {"count": len(rows), "indices": indices, "values": {"bufferView": changed}}
+    return Element("accessors", body)
 
 
 def image(data: Bytes, mime_type: str, name: str) -> Element:

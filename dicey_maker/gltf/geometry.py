@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .elements import Buffer, Element, accessor, digest_of
-from .weld import Corners, Indices, Rows, Welded, weld_all
+from ..rules.matrices import Floats
+from .elements import Buffer, Element, accessor, digest_of, sparse_accessor
+from .weld import DIRECTION_TOLERANCE, Corners, Indices, Rows, Welded, weld_all
 
 _MOST_SLOTS = 2**15
 _ONES = np.ones(3, np.float32)
@@ -28,6 +29,10 @@ class Layout(NamedTuple):
     render_uv: str = ""
     colours: tuple[str, ...] = ()
     render_colour: str = ""
+    # The colours that are other attributes, which go into the file only as the base color.
+    borrowed: tuple[str, ...] = ()
+    # Whether UVs are known to lie outside the image.
+    overflows: bool = False
 
     def uv_index(self, name: str) -> int | None:
         """The set that a texture reads when it asks for `name`."""
@@ -42,6 +47,8 @@ class Needs(NamedTuple):
     alpha: str | None = None
     tangent_uv: int | None = None
     uv_sets: int = 0
+    # Where the UV set that was made for bakes goes among the others, if it is needed.
+    bake_uv_set: int | None = None
 
 
 class MeshSummary(NamedTuple):
@@ -53,6 +60,18 @@ class MeshSummary(NamedTuple):
     # Its vertex, UV or color that is not a finite number, if any.
     non_finite: str = ""
     has_loose_edges: bool = False
+    # The most bones on one vertex, and the highest joint in use.
+    influences: int = 0
+    last_joint: int = 0
+    morphs: tuple[str, ...] = ()
+
+
+class Morph(NamedTuple):
+    """How far each vertex moves, and the normals that it then has."""
+
+    name: str
+    offsets: Rows
+    normals: Layer
 
 
 class MeshArrays(NamedTuple):
@@ -67,18 +86,33 @@ class MeshArrays(NamedTuple):
     layout: Layout
     uvs: Sequence[Rows]
     colours: Sequence[Layer]
+    # For baking: each face's first corner and its slot, and each vertex's generated coordinates.
+    face_starts: Indices | None = None
+    face_slots: Indices | None = None
+    generated: Rows | None = None
+    # For each vertex, in columns of four, the heaviest first.
+    joints: Indices | None = None
+    weights: Rows | None = None
+    morphs: Sequence[Morph] = ()
 
     def _content(self) -> tuple[Hashable, list[Buffer]]:
         """What the arrays mean, and the arrays."""
         values, on_vertices = zip(self.normals, *self.colours)
-        optional = [b"" if rows is None else rows for rows in (self.triangles, self.slots)]
-        return (self.layout, on_vertices), [
+        optional = (self.triangles, self.slots, self.face_starts, self.generated, self.joints, self.weights)
+        arrays = [
             self.positions,
             self.corner_vertices,
-            *optional,
             *self.uvs,
             *values,
+            *(morph.offsets for morph in self.morphs),
         ]
+        meaning = (
+            self.layout,
+            on_vertices,
+            *(rows is None for rows in optional),
+            *(morph.name for morph in self.morphs),
+        )
+        return meaning, arrays + [rows for rows in optional if rows is not None]
 
     def checksum(self) -> Hashable:
         """Tells this mesh from itself before an edit, in a third of a digest's time: a CRC of each array."""
@@ -90,10 +124,16 @@ class MeshArrays(NamedTuple):
             (0,) if self.slots is None else np.bincount(self.slots.clip(0, _MOST_SLOTS)).nonzero()[0].tolist()
         )
         meaning, arrays = self._content()
-        return MeshSummary(digest_of(repr(meaning), *arrays), self.layout, tuple(slots), self._non_finite())
+        found = MeshSummary(digest_of(repr(meaning), *arrays), self.layout, tuple(slots), self._non_finite())
+        if self.weights is not None and self.joints is not None:
+            found = found._replace(
+                influences=int(self.weights.any(axis=0).sum()), last_joint=int(self.joints.max())
+            )
+        return found._replace(morphs=tuple(morph.name for morph in self.morphs)) if self.morphs else found
 
     def _non_finite(self) -> str:
         others = [("UV", rows) for rows in self.uvs] + [("color", layer.values) for layer in self.colours]
+        others += [("shape key", morph.offsets) for morph in self.morphs]
         found = (("vertex", self.positions), *others)
         return next((kind for kind, rows in found if np.count_nonzero(np.isfinite(rows)) < rows.size), "")
 
@@ -102,6 +142,7 @@ class Primitive(NamedTuple):
     slot: int
     attributes: dict[str, Element]
     indices: Element
+    targets: list[dict[str, Element]]
 
 
 class Order(NamedTuple):
@@ -111,11 +152,15 @@ class Order(NamedTuple):
     digest: bytes
     needs: tuple[Needs, ...]
     tangents: Mapping[int, Rows]
+    # The length of a unit, and the matrix from the colors' space to glTF's.
+    metres: float = 1
+    to_rec709: Floats | None = None
 
     def corners(self) -> Corners:
         mesh = self.mesh
         exact = [*mesh.uvs, *(layer.values for layer in mesh.colours if not layer.on_vertices)]
         directions = [*self.tangents.values(), *([] if mesh.normals.on_vertices else [mesh.normals.values])]
+        directions += [morph.normals.values for morph in mesh.morphs if not morph.normals.on_vertices]
         return Corners(mesh.corner_vertices, len(mesh.positions), exact, directions)
 
 
@@ -128,7 +173,7 @@ def primitives(orders: Sequence[Order]) -> list[list[Primitive]]:
 
 
 def _primitives(order: Order, welded: Welded) -> list[Primitive]:
-    (mesh, digest, needs, tangents), (corners, numbers) = order, welded
+    (mesh, digest, needs, tangents, *_), (corners, numbers) = order, welded
     triangles = numbers.reshape(-1, 3) if mesh.triangles is None else numbers.take(mesh.triangles)
     result = []
     for slot, used, indices in _by_slot(mesh, len(needs), corners, triangles):
@@ -136,11 +181,25 @@ def _primitives(order: Order, welded: Welded) -> list[Primitive]:
         source = digest + repr((slot, len(needs), sorted(tangents))).encode()
         attributes = {
             key: accessor(values, "VERTICES", source + f"{key}{variant}".encode(), bounded=key == "POSITION")
-            for key, variant, values in _attributes(mesh, used, needs[slot], tangents)
+            for key, variant, values in _attributes(order, used, needs[slot])
         }
         narrow = indices.astype(np.uint16) if len(used) < 0xFFFF else indices.view(np.uint32)
-        result.append(Primitive(slot, attributes, accessor(narrow.ravel(), "INDICES", source)))
+        targets = [_target(order, morph, used) for morph in mesh.morphs]
+        result.append(Primitive(slot, attributes, accessor(narrow.ravel(), "INDICES", source), targets))
     return result
+
+
+def _target(order: Order, morph: Morph, corners: Indices) -> dict[str, Element]:
+    vertices = order.mesh.corner_vertices.take(corners)
+    before, after = (
+        each.values[vertices if each.on_vertices else corners] for each in (order.mesh.normals, morph.normals)
+    )
+    turns = np.nan_to_num(after - before)
+    turns[np.abs(turns).max(axis=1) < DIRECTION_TOLERANCE] = 0
+    return {
+        "POSITION": sparse_accessor(_y_up(morph.offsets[vertices] * np.float32(order.metres))),
+        "NORMAL": sparse_accessor(_y_up(turns)),
+    }
 
 
 def _by_slot(
@@ -162,16 +221,16 @@ def _by_slot(
             yield slot, corners.take(used), renumbered.take(own)
 
 
-def _attributes(
-    mesh: MeshArrays, corners: Indices, needs: Needs, tangents: Mapping[int, Rows]
-) -> Iterator[tuple[str, object, Rows]]:
+def _attributes(order: Order, corners: Indices, needs: Needs) -> Iterator[tuple[str, object, Any]]:
     """Each attribute's key, what besides the mesh decides its values, and the values."""
+    mesh, tangents = order.mesh, order.tangents
     vertices = mesh.corner_vertices.take(corners).astype(np.intp)
 
     def at(layer: Layer) -> Rows:
         return layer.values.take(vertices if layer.on_vertices else corners, 0)
 
-    yield "POSITION", "", _y_up(mesh.positions.take(vertices, 0))
+    positions = _y_up(mesh.positions.take(vertices, 0))
+    yield "POSITION", "", positions if order.metres == 1 else positions * np.float32(order.metres)
     yield "NORMAL", "", _unit(_y_up(at(mesh.normals)), (0, 1, 0))
     if needs.tangent_uv is not None:
         yield (
@@ -179,22 +238,40 @@ def _attributes(
             needs.tangent_uv,
             _unit(_y_up(tangents[needs.tangent_uv].take(corners, 0)), (1, 0, 0)),
         )
+    # The UVs for bakes come after those of the layout.
+    sets = list(enumerate(mesh.uvs[: len(mesh.layout.uvs)]))
+    if needs.bake_uv_set is not None:
+        sets.insert(needs.bake_uv_set, (-1, mesh.uvs[-1]))
     # Under a texture, a mesh without UVs shows the texel at (0, 0).
-    missing = [np.zeros((len(corners), 2), np.float32) for _ in range(needs.uv_sets - len(mesh.uvs))]
-    for index, uv in enumerate([rows.take(corners, 0) for rows in mesh.uvs] + missing):
+    sets += [(-2, np.zeros((len(mesh.corner_vertices), 2), np.float32))] * (needs.uv_sets > len(sets))
+    for index, (origin, rows) in enumerate(sets):
+        uv = rows.take(corners, 0)
         np.subtract(1, uv[:, 1], out=uv[:, 1])
-        yield f"TEXCOORD_{index}", "", uv
-    colours = {name: at(layer).clip(0, 1) for name, layer in zip(mesh.layout.colours, mesh.colours)}
-    if colours:
-        # glTF multiplies the base colour by the first set, so that one is white where the material reads none.
-        first = np.ones((len(corners), 4 if needs.alpha in colours else 3), np.float32)
-        if needs.colour in colours:
-            first[:, :3] = colours[needs.colour][:, :3]
-        if needs.alpha in colours:
-            first[:, 3] = colours[needs.alpha][:, 3]
-        yield "COLOR_0", (needs.colour, needs.alpha), first
-        for index, name in enumerate((name for name in colours if name != needs.colour), 1):
-            yield f"COLOR_{index}", name, colours[name]
+        yield f"TEXCOORD_{index}", origin, uv
+
+    if mesh.colours:
+        yield from _colours(order, dict(zip(mesh.layout.colours, map(at, mesh.colours))), needs)
+    if mesh.joints is not None and mesh.weights is not None:
+        for index in range(mesh.joints.shape[1] // 4):
+            columns = slice(index * 4, index * 4 + 4)
+            yield f"JOINTS_{index}", "", mesh.joints[vertices, columns]
+            yield f"WEIGHTS_{index}", "", mesh.weights[vertices, columns]
+
+
+def _colours(order: Order, colours: dict[str, Rows], needs: Needs) -> Iterator[tuple[str, object, Rows]]:
+    own = [name for name in colours if name not in order.mesh.layout.borrowed]
+    if not own and needs.colour is None and needs.alpha is None:
+        return
+    # glTF multiplies the base color by the first set, so that one is white where the material reads none.
+    first = np.ones((len(next(iter(colours.values()))), 4 if needs.alpha in colours else 3), np.float32)
+    if needs.colour in colours:
+        rgb = colours[needs.colour][:, :3]
+        first[:, :3] = rgb if order.to_rec709 is None else rgb @ order.to_rec709.T
+    if needs.alpha in colours:
+        first[:, 3] = colours[needs.alpha][:, 3]
+    yield "COLOR_0", (needs.colour, needs.alpha), first.clip(0, 1)
+    for index, name in enumerate((name for name in own if name != needs.colour), 1):
+        yield f"COLOR_{index}", name, colours[name].clip(0, 1)
 
 
 def _y_up(rows: Rows) -> Rows:

@@ -13,6 +13,10 @@ from .elements import Element, Json
 AIM = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
+# From Blender's axes to glTF's.
+TO_GLTF = AIM
+
+
 def to_gltf_vector(vector: Sequence[float]) -> list[float]:
     return [vector[0], vector[2], 0 - vector[1]]
 
@@ -37,6 +41,7 @@ class NodeTable:
         # Rows whose translation, rotation and scale are given as they are, because channels depend on their form.
         self.posed: dict[int, Json] = {}
         self._locals: list[Floats] = []
+        self._placed: list[tuple[list[int], Floats]] = []
 
     def __len__(self) -> int:
         return len(self.names)
@@ -60,6 +65,9 @@ class NodeTable:
     def add(self, name: str, parent: int, matrix: Floats) -> int:
         return self.extend([name], [parent], matrix[None])[0]
 
+    def place(self, rows: list[int], local_matrices: Floats) -> None:
+        self._placed.append((rows, local_matrices))
+
     def set(self, row: int, **properties: Any) -> None:
         self.properties[row] = self.properties.get(row, {}) | properties
 
@@ -67,12 +75,16 @@ class NodeTable:
         return self.properties.get(row, {}).get("extensions", {})
 
     def local_matrices(self) -> Floats:
-        if len(self._locals) != 1:
+        if len(self._locals) != 1 or self._placed:
             self._locals = [np.concatenate([matrices.identities(0), *self._locals])]
+        while self._placed:
+            rows, stack = self._placed.pop(0)
+            self._locals[0][rows] = stack
         return self._locals[0]
 
-    def world_matrix(self, row: int) -> Floats:
-        local_matrices, world = self.local_matrices(), np.eye(4)
-        while row >= 0:
-            world, row = local_matrices[row] @ world, self.parents[row]
-        return world
+    def world_matrices(self) -> Floats:
+        """Each round doubles how many ancestors are multiplied in."""
+        worlds, above = self.local_matrices().copy(), np.array(self.parents, np.intp)
+        while len(rows := (above >= 0).nonzero()[0]):
+            worlds[rows], above[rows] = worlds[above[rows]] @ worlds[rows], above[above[rows]]
+        return worlds

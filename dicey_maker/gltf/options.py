@@ -8,6 +8,7 @@ from ..rules.refusal import Refusal
 from ..rules.wording import quoted
 from .targets import TARGETS, Target
 
+MAX_TEXTURE = 16384
 SCOPES = {
     "SCENE": ("Scene", "All that would render"),
     "SELECTION": ("Selection", "The selected objects"),
@@ -48,6 +49,12 @@ class ExportOptions:
         "--separate",
         "live_separate",
     )
+    max_texture: int = _setting(
+        0,
+        "Max Texture Size",
+        "The longest side of any texture, in pixels. At 0, images keep their size and bakes stop at 1024",
+        *("--max-texture", "max_texture"),
+    )
     scope: str = "SCENE"
     tags: str = ""
     match_all: bool = False
@@ -57,6 +64,8 @@ class ExportOptions:
         for name, allowed in {"scope": SCOPES, **{name: s.choices for name, s in SETTINGS.items()}}.items():
             if allowed and (value := getattr(self, name)) not in allowed:
                 raise Refusal(f"{quoted(value)} is no {name}. Use one of {', '.join(allowed)}.")
+        if not (isinstance(self.max_texture, int) and 0 <= self.max_texture <= MAX_TEXTURE):
+            raise Refusal(f"The largest texture must be a whole number from 0 to {MAX_TEXTURE}.")
 
     @property
     def engine(self) -> Target:

@@ -1,17 +1,18 @@
 """Makes Blender's glTF importer bring back tags, kinds, locks, lights and our extensions."""
 
+import math
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Light, Object
+from bpy.types import Camera, Light, Object
 
-from ..gamedata import extras, locked
+from ..gamedata import extras, locked, world
 from ..gltf import reading, registry
-from ..gltf.document import LIGHTS
+from ..gltf.document import GENERATOR, LIGHTS
 from ..gltf.elements import Json
-from ..gltf.targets import TARGETS
+from ..gltf.targets import LIGHT_UNIT, TARGETS
 from ..rules.behaviours import is_number
 from ..rules.findings import Findings
 from ..rules.refusal import Refusal
@@ -37,6 +38,9 @@ class ImportHooks:
         self._extras: dict[int, Json] = {}
         self._unwanted = maker_files.tidy(data, self._findings) if maker_files.wrote(data) else set()
         marks = data.asset.extras if isinstance(data.asset.extras, dict) else {}
+        # The first release wrote a spot's blend as the importer reads it.
+        maker, _, version = str(data.asset.generator).rpartition(" ")
+        self._blends_by_cosine = maker == GENERATOR and version != "0.1.0"
         self._small_world = (
             maker_files.wrote(data) or TARGETS["SMALL_WORLD"].asset_extras.items() <= marks.items()
         )
@@ -52,10 +56,17 @@ class ImportHooks:
         for scene in data.scenes or ():
             # An import adds to the scene, so it does not replace the scene's own properties.
             found = _without_our_settings(scene.extras)
+            world.read(bpy.context.scene, found.pop(world.KEY, None))
             scene.extras = {key: value for key, value in found.items() if key not in bpy.context.scene}
         for light in _lights(data):
             self._mend(light)
-        if self._small_world:
+        # Our material without a name stands for none.
+        for primitive in (
+            each for mesh in data.meshes or () for each in mesh.primitives if maker == GENERATOR
+        ):
+            if primitive.material is not None and not data.materials[primitive.material].name:
+                primitive.material = None
+        if self._small_world or marks.get(LIGHT_UNIT) == "watt":
             gltf.import_settings = gltf.import_settings | {"export_import_convert_lighting_mode": "COMPAT"}
 
     def _stored_form(self, index: int, node: Any) -> Json:
@@ -63,6 +74,9 @@ class ImportHooks:
         ours = extras.ours(name, found, self._findings)
         if node.extras is not None and not isinstance(node.extras, dict):
             self._findings.add(name, "Its extras are left out, since they are not a JSON object.")
+        if stored.STAGE in ours:
+            metres = bpy.context.scene.unit_settings.scale_length
+            ours[stored.STAGE] = {side: length / metres for side, length in ours[stored.STAGE].items()}
         if ours.pop(locked.KEY, False):
             self._locked.add(index)
         theirs = {key: _widened(value) for key, value in found.items() if key not in extras.EXTRAS}
@@ -76,8 +90,19 @@ class ImportHooks:
 
     def gather_import_light_after_hook(self, vnode: Any, _obj: Object, light: Light, gltf: Any) -> None:
         index = gltf.data.nodes[vnode.light_node_idx].extensions[LIGHTS]["light"]
-        if is_number(reach := _lights(gltf.data)[index].get("range")) and reach > 0:
-            light.use_custom_distance, light.cutoff_distance = True, reach
+        body, metres = _lights(gltf.data)[index], bpy.context.scene.unit_settings.scale_length
+        if is_number(reach := body.get("range")) and reach > 0:
+            light.use_custom_distance, light.cutoff_distance = True, reach / metres
+        # The importer scales places by the Unit Scale, and neither light nor cameras.
+        if light.type != "SUN":
+            light.energy /= metres**2
+        if light.type == "SPOT" and self._blends_by_cosine:
+            inner, outer = (math.cos(body["spot"][f"{side}ConeAngle"]) for side in ("inner", "outer"))
+            light.spot_blend = (inner - outer) / (1 - outer)
+
+    def gather_import_camera_after_hook(self, _source: Any, _vnode: Any, camera: Camera, _gltf: Any) -> None:
+        for name in ("clip_start", "clip_end", "ortho_scale"):
+            setattr(camera, name, getattr(camera, name) / bpy.context.scene.unit_settings.scale_length)
 
     def gather_import_scene_after_nodes_hook(self, _source: Any, _scene: Any, gltf: Any) -> None:
         """Before the animation, so that it goes to the objects that replace others."""

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import ID, Material, Object, Scene
 
 from ..export.cache import fingerprints
+from ..export.geometry import deformation
 from ..gltf.elements import digest_of
 from ..rules.steps import finish
 from ..scene.quirks.columns import having
@@ -48,5 +49,5 @@ class Contents:
             if isinstance(block, Object) and not block.animation_data:
                 pieces.append(repr([getattr(block, name)[:] for name in channels.PLACEMENT]))
             elif block.id_type == "MESH" and block in self._vertex_groups:
-                pieces += (repr(self._vertex_groups[block]), *finish(fingerprints.weights(block)))
+                pieces += (repr(self._vertex_groups[block]), *deformation.memberships(block))
         return digest_of(*pieces)

@@ -179,9 +179,14 @@ class LiveExport:
         output = self.output()
         self._is_at_disk = False
         members = collection_tree.rendered_in_layer(bpy.context.view_layer.layer_collection)
-        made = yield from exporter.prepare(output.path, self.binding.options, members, stamped=True)
-        self._is_at_disk, self._paths = True, [file.path for file in made.files]
-        self.writes += yield from output.update(made.files)
+        # A move shows at once. The bakes follow, in a second round.
+        for postponed in (list[str](), None):
+            self._is_at_disk = False
+            made = yield from exporter.prepare(output.path, self.binding.options, members, True, postponed)
+            self._is_at_disk, self._paths = True, [file.path for file in made.files]
+            self.writes += yield from output.update(made.files)
+            if not postponed:
+                break
         return Status("SAVED", f"Saved {output.path.name}", made.findings.notes())
 
     def _outside_dates(self) -> list[object]:

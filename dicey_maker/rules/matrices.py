@@ -74,14 +74,18 @@ def inverses(matrices: Floats) -> Floats:
     return result
 
 
-def sheared(matrices: Floats) -> NDArray[np.bool_]:
-    """Which matrices have axes that are not square to each other."""
-    lengths = scales(matrices)
-    result = np.zeros(len(matrices), bool)
+def shears(matrices: Floats) -> Floats:
+    """The largest cosine between two of each matrix's axes."""
+    lengths, result = scales(matrices), np.zeros(len(matrices))
     for a, b in ((0, 1), (0, 2), (1, 2)):
         dots = np.einsum("ij,ij->i", matrices[:, :3, a], matrices[:, :3, b])
-        result |= np.abs(dots) > SHEAR_TOLERANCE * lengths[:, a] * lengths[:, b]
+        result = np.fmax(result, np.abs(dots) / np.maximum(lengths[:, a] * lengths[:, b], 1e-300))
     return result
+
+
+def sheared(matrices: Floats) -> NDArray[np.bool_]:
+    """Which matrices have axes that are not square to each other."""
+    return shears(matrices) > SHEAR_TOLERANCE
 
 
 def stretched(matrices: Floats) -> NDArray[np.bool_]:

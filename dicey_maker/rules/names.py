@@ -20,8 +20,20 @@ def stem(name: str) -> str:
 
 
 def engine_name(name: str) -> str:
-    """The name as three.js and Godot keep it: spaces become underscores, dots and brackets go."""
+    """The name as three.js keeps it: spaces become underscores, dots and brackets go."""
     return re.sub(r"[\[\].:/]", "", re.sub(r"\s", "_", name))
+
+
+def godot_name(name: str) -> str:
+    return re.sub(r'[.:@/"%]', "_", name)
+
+
+def import_hint(name: str, hints: Iterable[str]) -> str | None:
+    """The hint that Godot finds in a name: after a $, or at its end after - or _, whatever numbers follow."""
+    bare = re.sub(r"[\d\s_]+$", "", godot_name(name).lower())
+    return next(
+        (hint for hint in hints if f"${hint}" in bare or bare.endswith((f"-{hint}", f"_{hint}"))), None
+    )
 
 
 def folded(name: str) -> str:

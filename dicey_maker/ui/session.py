@@ -90,6 +90,7 @@ class DiceySession(PropertyGroup):
     )
     prefab_page: IntProperty(name="Page", description="The page of the palette", min=1, default=1)
     tag_rows: CollectionProperty(type=DiceyRow)
+    clip_rows: CollectionProperty(type=DiceyRow)
     tree_rows: CollectionProperty(type=DiceyRow)
     no_row: IntProperty(name="Row", get=lambda _: -1, set=lambda _, __: None)
     primary_row: IntProperty(name="Row", get=lambda _: tree.primary_row(bpy.context), set=lambda _, __: None)

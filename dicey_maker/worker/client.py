@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -87,29 +87,38 @@ class _Process:
         return f" Its log ends: {words}" if words else ""
 
 
-_running: list[_Process] = []
+# Slow jobs have a worker of their own, so that a quick one never has to stop a bake.
+_running: dict[bool, _Process] = {}
 
 
 def call(
-    label: str, name: str, arguments: Sequence[Any], roots: Iterable[ID], key: Hashable | None = None
+    label: str,
+    name: str,
+    arguments: Sequence[Any],
+    roots: Iterable[ID],
+    key: Hashable | None = None,
+    is_slow: bool = False,
 ) -> Steps[list[Message]]:
     """Run `run(arguments)` of the module `name` in `jobs`, on the roots and all that they use.
 
     If the caller gives up, the worker carries on, and a later call with an equal `key` takes up the wait.
     """
-    task = object() if key is None else key
-    give_up = time.monotonic() + _START_SECONDS
-    while _running and _running[0].task != task and _running[0].is_working and time.monotonic() < give_up:
+    task, give_up = object() if key is None else key, time.monotonic() + _START_SECONDS
+
+    def is_taken() -> bool:
+        return is_slow in _running and _running[is_slow].task != task and _running[is_slow].is_working
+
+    while is_taken() and time.monotonic() < give_up:
         yield Progress(label, 0, waiting=True)
-    if _running and (
-        _running[0].popen.poll() is not None or (_running[0].task != task and _running[0].is_working)
-    ):
-        shut_down()
+    _end(
+        lambda process: process.popen.poll() is not None or (process is _running.get(is_slow) and is_taken())
+    )
     try:
-        if not _running:
-            _running.append(_Process())
-            bpy.app.timers.register(_end_if_idle, first_interval=IDLE_SECONDS, persistent=True)
-        if (process := _running[0]).task != task:
+        if is_slow not in _running:
+            _running[is_slow] = _Process()
+            if not bpy.app.timers.is_registered(_end_if_idle):
+                bpy.app.timers.register(_end_if_idle, first_interval=IDLE_SECONDS, persistent=True)
+        if (process := _running[is_slow]).task != task:
             process.ask(task, name, arguments, roots)
         yield from _wait(process, task, label)
         process.task, answer = None, Message((process.folder / ANSWER).read_bytes()).load()
@@ -132,7 +141,7 @@ def _wait(process: _Process, task: Hashable, label: str) -> Steps[None]:
     signs, heard, fraction = None, time.monotonic(), 0.0
     while True:
         process.last_used = time.monotonic()
-        if process not in _running or process.task != task:
+        if process not in _running.values() or process.task != task:
             raise Refusal(f"{label} was interrupted by other work. Try again.")
         if (process.folder / ANSWER).exists():
             return
@@ -149,26 +158,26 @@ def _wait(process: _Process, task: Hashable, label: str) -> Steps[None]:
             yield Progress(label, fraction, waiting=True)
             continue
         trouble += process.last_words()
-        shut_down()
+        _end(lambda other: other is process)
         raise Refusal(f"{label} {trouble}")
 
 
+def _end(is_due: Callable[[_Process], bool]) -> None:
+    for lane in [lane for lane, process in _running.items() if is_due(process)]:
+        _running.pop(lane).end()
+
+
 def _end_if_idle() -> float | None:
-    if _running and (left := _running[0].last_used + IDLE_SECONDS - time.monotonic()) > 0:
-        return left
-    while _running:
-        _running.pop().end()
-    return None
+    _end(lambda process: time.monotonic() - process.last_used >= IDLE_SECONDS)
+    return IDLE_SECONDS / 4 if _running else None
 
 
 def cancel() -> None:
-    """Stop a job that nobody is to wait for again."""
-    if _running and _running[0].is_working:
-        shut_down()
+    """Stop the jobs that nobody is to wait for again."""
+    _end(lambda process: process.is_working)
 
 
 def shut_down() -> None:
-    while _running:
-        _running.pop().end()
+    _end(lambda _: True)
     if bpy.app.timers.is_registered(_end_if_idle):
         bpy.app.timers.unregister(_end_if_idle)

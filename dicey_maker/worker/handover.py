@@ -12,11 +12,13 @@ from ..rules import data_paths
 from ..scene.data import external_files, images, scene_inputs, twins
 from ..scene.data.datablocks import Arrivals
 from ..scene.data.dependencies import Uses
+from ..scene.quirks import versions
 from .messages import Address, Message, address
 
 # What evaluation depends on besides the data. The frame comes last, since its range can limit it.
-_SETTINGS = """render.fps render.fps_base render.use_simplify render.simplify_subdivision use_gravity gravity
-    frame_end frame_start frame_current frame_subframe""".split()
+_SETTINGS = """render.engine render.fps render.fps_base render.use_simplify render.simplify_subdivision
+    use_gravity gravity unit_settings.scale_length render.resolution_x render.resolution_y render.pixel_aspect_x
+    render.pixel_aspect_y frame_end frame_start frame_current frame_subframe""".split()
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Handover:
 
     stand_ins: dict[Address, Address]
     inputs: Message
+    # Shape keys come and go with their user, so they are found through it.
+    shape_keys: dict[Address, Address]
 
 
 def scene_settings(scene: Scene) -> dict[str, Any]:
@@ -43,10 +47,11 @@ def write(roots: Iterable[ID], path: Path) -> Handover:
         if read := [value for value in found.values() if isinstance(value, ID)]:
             blocks += set(uses.closure(read)).difference(blocks)
     blocks = [block for block in blocks if not isinstance(block, Key)]
+    keys = {address(key): address(block) for block in blocks if (key := getattr(block, "shape_keys", None))}
     painted = {block: images.pixels(block) for block in blocks if isinstance(block, Image) and block.is_dirty}
     relative = [each for block in blocks for each in external_files.of(block) if each.text.startswith("//")]
     inputs = Message.of((values, painted, [each._replace(text=str(each.path)) for each in relative]))
-    return Handover(_write_blend(blocks, path), inputs)
+    return Handover(_write_blend(blocks, path), inputs, keys)
 
 
 def _is_from_library(block: ID | None) -> bool:
@@ -68,7 +73,10 @@ def _write_blend(blocks: list[ID], path: Path) -> dict[Address, Address]:
             if isinstance(block, Object) and block.data in copies:
                 copy.data = copies[block.data]
         written = {block: copies.get(block, block) for block in blocks}
-        bpy.data.libraries.write(str(path), set(written.values()), path_remap="ABSOLUTE", fake_user=True)
+        path.unlink(missing_ok=True)
+        # Even with no data, the file says which color space is worked in.
+        if written or versions.HAS_WORKING_SPACES:
+            bpy.data.libraries.write(str(path), set(written.values()), path_remap="ABSOLUTE", fake_user=True)
         return {address(stand_in): address(block) for block, stand_in in written.items()}
     finally:
         if arrivals:

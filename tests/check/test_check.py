@@ -33,7 +33,8 @@ def test_every_kind_of_problem(tmp_path):
     )
     mesh = make.cube("Unwrapped", material=make.textured(make.png(tmp_path / "a.png"))).data
     mesh.uv_layers.remove(mesh.uv_layers[0])
-    (tmp_path / "a.png").unlink()
+    make.cube("Blank", material=make.textured(make.png(tmp_path / "b.png")))
+    (tmp_path / "b.png").unlink()
     (
         make.cube("Flat", scale=(1, 0, 1)),
         make.cube("Mirrored", scale=(-1, 1, 1)),
@@ -48,7 +49,7 @@ def test_every_kind_of_problem(tmp_path):
         ("misspelled-tag", "Typo"),
         ("invalid-tag", "Forged"),
         ("missing-prefab", "Orphan"),
-        ("missing-texture", "Unwrapped"),
+        ("missing-texture", "Blank"),
         ("no-uvs", "Unwrapped"),
         ("zero-scale", "Flat"),
         ("negative-scale", "Mirrored"),
@@ -57,7 +58,7 @@ def test_every_kind_of_problem(tmp_path):
         ("render-differs", "Smooth"),
         ("bad-zone", "Zone"),
     }
-    assert found() == expected | {("not-exported", "Panel")}
+    assert found() == expected | {("area-light", "Panel")}
     obj("Typo").data.vertices[0].co.x = obj("Forged").location.x = math.nan
     assert found() == expected | {("non-finite", "Typo"), ("non-finite", "Forged")}
 
@@ -83,9 +84,9 @@ def test_scattered_objects_count_too(tmp_path):
 
 def test_what_the_export_leaves_out_can_be_selected():
     noisy = make.material("Noisy")
-    make.feed(make.shader(noisy).inputs["Base Color"], "ShaderNodeTexNoise")
+    make.feed(make.shader(noisy).inputs["Base Color"], "ShaderNodeLayerWeight")
     make.cube("Rock", material=noisy), make.light('Panel: "soft"', "AREA")
-    assert found() == {("not-exported", "Rock"), ("not-exported", 'Panel: "soft"')}
+    assert found() == {("view-dependent", "Rock"), ("area-light", 'Panel: "soft"')}
 
 
 def test_a_report_is_outdated_by_an_edit_and_not_by_selecting():
@@ -168,3 +169,15 @@ def test_a_missing_library_is_named_with_what_it_took_along(tmp_path, export):
         "Stone",
         "Wall",
     }
+
+
+def test_check_knows_each_target():
+    make.cube("Cart_Wheel.001"), make.cube("a.b"), make.cube("a_b"), make.light("Sun", "SUN")
+    make.thing("Camera", bpy.data.cameras.new("Camera"))
+    for target, expected in {
+        "GLTF": set(),
+        "GODOT": {("import-hint", "Cart_Wheel.001"), ("name-collision", "a.b", "a_b")},
+        "SMALL_WORLD": {("target-ignores", "Camera"), ("target-ignores", "Sun")},
+    }.items():
+        bpy.context.scene.dicey.target = target
+        assert found() == expected

@@ -203,7 +203,7 @@ def _needing_tangents(folder):
     make.cube("A", material=(paint := make.material("Paint")))
     exported(folder / "out.glb")
     bumps = make.feed(make.shader(paint).inputs["Normal"], "ShaderNodeNormalMap")
-    image = bpy.data.images.load(str(make.png(folder / "bumps.png")))
+    image = make.pattern(folder / "bumps.png", space="Non-Color")
     make.feed(bumps.inputs["Color"], "ShaderNodeTexImage", image=image)
 
 
@@ -213,7 +213,9 @@ def test_an_unchanged_mesh_follows_what_its_material_needs(tmp_path):
 
 
 def test_a_mesh_that_changes_in_mid_export_does_not_spoil_the_cache(tmp_path):
-    _needing_tangents(tmp_path)
+    make.cube("A", material=make.material())
+    exported(tmp_path / "out.glb")
+    bpy.context.scene.unit_settings.scale_length = 2
     work = exporter.export(tmp_path / "out.glb", ExportOptions())
     next(step for step in work if step.label == "Reading materials")
     obj("A").data.vertices[0].co.x += 1

@@ -1,30 +1,36 @@
-"""Public scenes and models, exported by us and by Blender's own exporter."""
+"""Public scenes and models, whose exports look and move as they do in Blender."""
 
 import bpy
+import numpy as np
 import pytest
 
 from dicey_maker import api
+from dicey_maker.export.animation import listing
 from dicey_maker.scene.quirks import versions
-from tests.support import compare, corpus
+from tests.support import compare, corpus, make, rendering
 
 pytestmark = [pytest.mark.corpus, pytest.mark.skipif(not corpus.unpacked("khronos"), reason=corpus.ABSENT)]
 
 SCENES = corpus.files("khronos", "scenes/*.blend")
 ROUND_TRIPS = corpus.files("khronos", "roundtrip/*/*.gltf")
-AS_WE_EXPORT = {
-    "export_apply": True,
-    "use_renderable": True,
-    "export_gn_mesh": True,
-    "export_current_frame": True,
-    "export_rest_position_armature": False,
-    **versions.WEBP_FALLBACK,
+
+
+UNLIKE_CYCLES = {
+    "01_missing_textures": "Cycles makes an Image Texture without an image pink, and the viewport black",
+    "19_sheen": "sheen is added to the surface, which then gives more light than it gets",
 }
-# Two materials on one mesh read two colour attributes, and Blender's exporter writes only the first.
-CLOSER_TO_BLENDER = {"24_vertex_colors"}
 
 
-def keep_eevee_outputs():
-    """Blender's exporter writes a blank material where each renderer has an output of its own."""
+def render_as_in_the_viewport():
+    """A game has the viewport's outputs and subdivisions, and the colors of a mesh without a material."""
+    make.node(make.shader(painted := make.material("Painted")).inputs["Base Color"], "VertexColor")
+    for mesh in (mesh for mesh in bpy.data.meshes if mesh.color_attributes and not mesh.library):
+        slots = [material or painted for material in mesh.materials[:] or [None]]
+        mesh.materials.append(painted)
+        for index, material in enumerate(slots):
+            mesh.materials[index] = material
+    for modifier in (each for obj in bpy.data.objects for each in obj.modifiers if each.type == "SUBSURF"):
+        modifier.render_levels = modifier.levels
     for tree in filter(None, map(versions.node_tree, bpy.data.materials)):
         outputs = {node.target: node for node in tree.nodes if node.type == "OUTPUT_MATERIAL"}
         if eevee := outputs.pop("EEVEE", None):
@@ -34,22 +40,25 @@ def keep_eevee_outputs():
 
 
 @pytest.mark.parametrize("path", SCENES, ids=lambda path: path.stem)
-def test_scene_agrees_with_the_bundled_exporter(path, export, bundled):
+def test_scene_looks_and_moves_as_in_blender(path, export):
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     except RuntimeError:
         pytest.skip("this Blender is too old to open the file")
-    ours = export()
-    if path.stem in CLOSER_TO_BLENDER:
-        compare.assert_shows_viewport(ours)
-        return
-    keep_eevee_outputs()
-    try:
-        theirs = bundled(**AS_WE_EXPORT)
-    except RuntimeError:
-        pytest.skip("ours is valid, and this Blender's own exporter fails on the file")
-    compare.assert_same_look(ours, theirs)
-    compare.assert_same_motion(ours, theirs)
+    gltf, scene = export(max_texture=512), bpy.context.scene
+    compare.assert_same_vertices(gltf.triangles())
+    played = [clip for clip in listing.clips() if clip.is_played]
+    if path.stem == "22_simple_GN":
+        assert "keyed values are not animated" in gltf.notes
+    elif clips := [
+        clip.name for clip in played if clip.name in {each["name"] for each in gltf["animations"]}
+    ]:
+        now, start, end = scene.frame_current, played[0].origin, max(clip.span[1] for clip in played)
+        compare.assert_plays(gltf, [*np.linspace(start, end, 8), start + 1], start, clips)
+        scene.frame_set(now)
+    if gltf["meshes"] and path.stem not in UNLIKE_CYCLES:
+        render_as_in_the_viewport()
+        rendering.assert_looks_alike(gltf)
 
 
 @pytest.mark.parametrize("path", ROUND_TRIPS, ids=lambda path: path.stem)

@@ -67,7 +67,7 @@ def test_a_worker_that_dies_or_hangs(script, words, fails, monkeypatch):
         client.subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
     )
     monkeypatch.setenv("DICEY_WORKER_TIMEOUT", "0.5")
-    make.keyed(make.cube())
+    make.cube(hide_viewport=True).modifiers.new("Row", "ARRAY")
     fails(words)
     assert started[0].poll() is not None
 

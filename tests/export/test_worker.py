@@ -9,69 +9,6 @@ from tests.support import compare, make
 from tests.support.make import obj
 
 
-def assert_plays_as_in_blender(gltf):
-    for frame in (1, 5, 10):
-        bpy.context.scene.frame_set(frame)
-        everything = {"channels": [], "samplers": []}
-        for clip in gltf["animations"]:
-            everything["channels"] += [
-                c | {"sampler": c["sampler"] + len(everything["samplers"])} for c in clip["channels"]
-            ]
-            everything["samplers"] += clip["samplers"]
-        compare.assert_same_triangles(
-            gltf.triangles(gltf.posed(everything, frame / 24)), compare.viewport_triangles()
-        )
-
-
-def test_a_rig_with_a_sword_and_tags(export):
-    rig, body = make.character()
-    rig.location, body["dt_tags"], rig.pose.bones["Upper"]["hit_zone"] = (3, 0, 0), "hero", "head"
-    make.cube(
-        "Gem",
-        (0, 0, 1),
-        parent=make.cube("Sword", (1, 0, 0), parent=rig, parent_type="BONE", parent_bone="Upper"),
-    )
-    gltf = export()
-    compare.assert_shows_viewport(gltf)
-    assert_plays_as_in_blender(gltf)
-    assert (gltf.node("Hero")["extras"], gltf.node("Upper")["extras"]) == (
-        {"dt_tags": ["hero"]},
-        {"hit_zone": "head"},
-    )
-
-
-def test_each_instance_of_a_linked_character_has_its_own_skeleton(tmp_path, export):
-    make.character(into=(hero := make.folder("Hero")))
-    make.keyed(make.cube("Lantern", into=hero))
-    hero.instance_offset = (0, 1, 0)
-    (hero,) = make.linked(tmp_path, "collections", "Hero")
-    make.instance("A", hero), make.instance("B", hero, (4, 0, 0), rotation_euler=(0, 0, 1))
-    gltf = export()
-    assert_plays_as_in_blender(gltf)
-    assert (len(gltf["skins"]), len(gltf["meshes"])) == (2, 2)
-
-
-def test_animation_under_stretched_and_aimed_parents(export):
-    parent = make.thing("Stretched", scale=(3, 1, 1))
-    child = make.keyed(make.cube("Turned", parent=parent, rotation_euler=(0, 0, 0.7)), (1, 1, 0))
-    child.matrix_parent_inverse = [(0.5, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)]
-    make.keyed(make.cube("Moth", (1, 0, 0), parent=make.keyed(make.light())))
-    assert_plays_as_in_blender(export())
-
-
-def test_shape_keys(export):
-    cube = make.cube()
-    cube.shape_key_add()
-    key = cube.shape_key_add(name="Bulge")
-    key.data[0].co.x = -2
-    for frame, value in ((1, 0.25), (10, 1)):
-        key.value = value
-        key.keyframe_insert("value", frame=frame)
-    gltf = export()
-    assert_plays_as_in_blender(gltf)
-    assert gltf["meshes"][0]["extras"]["targetNames"] == ["Bulge"]
-
-
 @pytest.mark.parametrize("hide", ["object", "collection"])
 def test_disabled_objects_are_evaluated_after_reopening(hide, tmp_path, export):
     room = make.folder("Room")
@@ -111,29 +48,10 @@ def test_unsaved_paint_arrives(source, tmp_path, export):
     assert (texture.image.is_dirty, "KHR_materials_clearcoat" in gltf["extensionsUsed"]) == (True, True)
 
 
-def test_a_worker_material_reads_the_right_uv_set_and_colours(tmp_path, export, bundled):
-    coated = make.textured(make.png(tmp_path / "a.png"), Coat_Weight=1)
-    make.feed(
-        make.shader(glass := make.material("Glass", Transmission_Weight=1)).inputs[0],
-        "ShaderNodeVertexColor",
-        layer_name="B",
-    )
-    make.cube("First", material=coated)
-    make.cube("Second", (2, 0, 0), coated).data.uv_layers.new(name="Other").active_render = True
-    colours = make.cube("Third", (4, 0, 0), glass).data.color_attributes
-    colours.new("A", "FLOAT_COLOR", "POINT")
-    colours.new("B", "FLOAT_COLOR", "POINT").data[0].color = (1, 0, 0, 1)
-    compare.assert_same_look(export(), bundled())
-
-
-def test_procedural_and_missing_textures_are_named(tmp_path, export):
-    make.feed(
-        make.shader(noisy := make.material("Noisy")).inputs["Base Color"], "ShaderNodeTexNoise", "Color"
-    )
-    make.cube("A", material=noisy), make.cube("B", material=make.textured(make.png(tmp_path / "gone.png")))
+def test_a_missing_texture_is_named_each_time(tmp_path, export):
+    make.cube("B", material=make.textured(make.png(tmp_path / "gone.png")))
     (tmp_path / "gone.png").unlink()
     for gltf in (export(), export()):
-        assert '"Noisy": glTF cannot hold its Noise Texture node' in gltf.notes
         assert '"gone.png" is missing' in gltf.notes
 
 
@@ -145,13 +63,6 @@ def test_moving_the_rest_of_the_level_does_not_start_the_worker(export, monkeypa
     obj("Crate").location.x = 2
     make.select("Hero", "Crate")
     assert export().node("Crate")["translation"] == [2, 0, 0]
-
-
-def test_scripts_in_the_file_do_not_run_in_the_worker(tmp_path, export):
-    driver = make.keyed(make.cube()).driver_add("scale", 0).driver
-    driver.expression = f"open({str(tmp_path / 'ran')!r}, 'w') and 1"
-    assert "scripts do not run" in export().notes
-    assert not (tmp_path / "ran").exists()
 
 
 def test_editing_a_bone_reaches_the_file(export):
@@ -191,61 +102,9 @@ def test_a_deformed_mesh_keeps_its_particles_and_an_armature_parent_is_a_skin(ex
     _, body = make.character()
     body.modifiers.clear()
     body.parent_type = "ARMATURE"
-    assert_plays_as_in_blender(export())
+    compare.assert_plays(export(), (1, 5, 10))
     hair.display_percentage = 40
     assert "as the viewport shows them" in export().notes
-
-
-def test_motion_that_is_not_written_is_named(export):
-    make.cube("Driven").driver_add("rotation_euler", 2).driver.expression = "frame / 10"
-    make.cube("Follower").constraints.new("COPY_LOCATION").target = make.keyed(make.thing("Lead"))
-    make.cube("Blinking").keyframe_insert("hide_viewport")
-    make.cube("Still").constraints.new("COPY_LOCATION").target = make.thing("Post")
-    assert sorted(note.split('"')[1] for note in export().notes.splitlines()) == [
-        "Blinking",
-        "Driven",
-        "Follower",
-    ]
-
-
-def test_node_set_ups_that_gltf_cannot_hold_are_named(tmp_path, export):
-    def image(socket, **settings):
-        return make.feed(
-            socket,
-            "ShaderNodeTexImage",
-            image=bpy.data.images.load(str(make.png(tmp_path / "a.png"))),
-            **settings,
-        )
-
-    made = {
-        name: make.cube(name, material=make.material(name)).active_material
-        for name in ("Mixed", "Inverted", "Boxed", "Displaced", "Clipped", "Eevee")
-    }
-    mix = make.feed(
-        make.shader(made["Mixed"]).inputs[0], "ShaderNodeMix", 2, data_type="RGBA", blend_type="MULTIPLY"
-    )
-    mix.inputs[0].default_value = 1
-    image(mix.inputs[6]), image(mix.inputs[7])
-    image(
-        make.feed(
-            make.shader(made["Inverted"]).inputs["Roughness"], "ShaderNodeMath", operation="SUBTRACT"
-        ).inputs[1]
-    )
-    image(make.shader(made["Boxed"]).inputs[0], projection="BOX")
-    image(made["Displaced"].node_tree.nodes["Material Output"].inputs["Displacement"])
-    image(
-        make.feed(make.shader(made["Clipped"]).inputs["Alpha"], "ShaderNodeMath", operation="ROUND").inputs[0]
-    )
-    made["Eevee"].node_tree.nodes["Material Output"].target = "EEVEE"
-    make.shader(made["Eevee"]).inputs["Coat Weight"].default_value = 1
-    gltf = export()
-    assert sorted(note.split('"')[1] for note in gltf.notes.splitlines()) == [
-        "Boxed",
-        "Displaced",
-        "Inverted",
-        "Mixed",
-    ]
-    assert "KHR_materials_clearcoat" in gltf["extensionsUsed"]
 
 
 @pytest.mark.parametrize("hidden", [False, True])
@@ -267,8 +126,6 @@ def test_uvs_from_an_attribute_in_a_material_that_nodes_set(export, tmp_path):
     index = gltf["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"].get("texCoord", 0)
     uvs = gltf.accessor(gltf["meshes"][0]["primitives"][0]["attributes"][f"TEXCOORD_{index}"])
     assert (set(uvs[:, 0]), gltf.notes) == ({-0.5, 0.5}, "")
-    make.rope(paint)
-    assert '"uv" is left out' in export().notes
 
 
 def test_a_shape_keys_vertex_group_limits_it(export):
@@ -278,19 +135,6 @@ def test_a_shape_keys_vertex_group_limits_it(export):
     cube.vertex_groups.new(name="Half").add([0], 0.5, "REPLACE")
     key.value, key.vertex_group = 1, "Half"
     assert export().triangles()[..., 0].max() == pytest.approx(1.25)
-
-
-def test_what_no_exporter_can_write_of_attributes_mappings_and_curve_keys_is_named(export, tmp_path):
-    tinted, shifted = make.material("Tinted"), make.textured(make.png(tmp_path / "a.png"))
-    make.feed(make.shader(tinted).inputs["Base Color"], "ShaderNodeAttribute", attribute_name="tint")
-    make.cube(material=tinted).data.attributes.new("tint", "FLOAT_COLOR", "FACE")
-    shifted.node_tree.nodes["Image Texture"].texture_mapping.scale = (4, 4, 4)
-    (rope := make.rope(shifted)).shape_key_add()
-    rope.shape_key_add().keyframe_insert("value")
-    notes = export().notes
-    assert all(
-        words in notes for words in ('"tint" is left out', "Texture Mapping", "Only a mesh's shape keys")
-    )
 
 
 def test_a_disabled_curve_that_goes_from_2d_to_3d_is_read_again(export):

@@ -232,7 +232,8 @@ def test_killing_blender_leaves_the_old_file_whole_and_no_worker(moment, tmp_pat
         process.subprocess.Popen = lambda *a, **k: pids.append(start(*a, **k)) or pids[-1]
         api.enable()
         bpy.ops.mesh.primitive_grid_add(x_subdivisions=400, y_subdivisions=400)
-        bpy.context.object.keyframe_insert("location")
+        bpy.context.object.modifiers.new("Row", "ARRAY")
+        bpy.context.object.hide_viewport = True
         for progress in exporter.export(pathlib.Path(sys.argv[1]), options.ExportOptions()):
             if progress.waiting if sys.argv[2] == "waiting" else progress.label == "Writing":
                 print("pid", pids[0].pid, flush=True)
@@ -302,3 +303,17 @@ def test_a_project_folder_that_was_stored_on_windows(game, tmp_path):
     bpy.context.scene.dicey.project_dir = f"//..\\{game.name}\\"
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "art/level.blend"))
     assert (run().state, (game / "scene.gltf").exists()) == ("SAVED", True)
+
+
+def test_a_move_does_not_wait_for_a_bake(game):
+    obj("Cube").data.materials.append(paint := make.material("Slow"))
+    make.node(make.shader(paint).inputs["Base Color"], "TexNoise").inputs["Scale"].default_value = 1.234
+    obj("Cube").location.x, session, seen = 5, live_timer.current(), []
+    bpy.context.view_layer.update()
+    while session.status.state == "PENDING":
+        session.tick()
+        if session.writes > len(seen):
+            seen.append(
+                ((gltf := Gltf(game / "scene.gltf")).node("Cube")["translation"][0], len(gltf["images"]))
+            )
+    assert seen == [(5, 0), (5, 1)]

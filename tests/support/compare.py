@@ -1,6 +1,7 @@
 """Whether two exports, or an export and Blender's viewport, show the same thing."""
 
 import hashlib
+import math
 from collections import defaultdict
 
 import bpy
@@ -84,16 +85,6 @@ def assert_same_look(ours, theirs, our_nodes=None, their_nodes=None):
         assert_same_triangles(a[key], b[key])
 
 
-def assert_same_motion(ours, theirs):
-    clips = [{clip["name"]: clip for clip in gltf["animations"]} for gltf in (ours, theirs)]
-    assert clips[0].keys() == clips[1].keys()
-    for name, clip in clips[1].items():
-        times = np.unique(np.concatenate([theirs.accessor(s["input"]) for s in clip["samplers"]]))
-        for time in times[[0, len(times) // 2, -1]]:
-            poses = ours.posed(clips[0][name], time), theirs.posed(clip, time)
-            assert_same_triangles(ours.triangles(poses[0]), theirs.triangles(poses[1]))
-
-
 def viewport_triangles():
     """What Blender's dependency graph shows, in world space."""
     found = [np.empty((0, 3, 3))]
@@ -112,3 +103,30 @@ def viewport_triangles():
 
 def assert_shows_viewport(gltf):
     assert_same_triangles(gltf.triangles(), viewport_triangles())
+
+
+def assert_same_vertices(triangles):
+    """Within a millimetre of the viewport's. Blender splits a quad anew in each pose, so the triangles may differ."""
+    sides = triangles, viewport_triangles() * bpy.context.scene.unit_settings.scale_length
+    assert sides[0].shape == sides[1].shape
+    sides = [np.unique(side.reshape(-1, 3), axis=0).tolist() for side in sides]
+    for ours, theirs in (sides, sides[::-1]):
+        tree = kdtree.KDTree(len(theirs))
+        for index, point in enumerate(theirs):
+            tree.insert(point, index)
+        tree.balance()
+        gap = max((tree.find(point)[2] for point in ours), default=0)
+        assert gap < 1e-3, f"a vertex is {gap * 1000:.2f} mm off"
+
+
+def assert_plays(gltf, frames, start=1, clips=None):
+    """Within a millimetre of Blender at each of the frames, where the clips' time starts at `start`."""
+    scene = bpy.context.scene
+    for frame in frames:
+        scene.frame_set(math.floor(frame), subframe=frame % 1)
+        time = (frame - start) * scene.render.fps_base / scene.render.fps
+        nodes = gltf.posed(gltf["animations"] if clips is None else map(gltf.clip, clips), time)
+        try:
+            assert_same_vertices(gltf.triangles(nodes))
+        except AssertionError as error:
+            raise AssertionError(f"at frame {frame}: {error}") from None

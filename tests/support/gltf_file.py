@@ -97,18 +97,49 @@ class Gltf:
             child: index for index, node in enumerate(self["nodes"]) for child in node.get("children", ())
         }
 
-    def posed(self, animation=None, time=0.0):
-        """The nodes, at rest or at a time of an animation."""
+    def clip(self, name):
+        (found,) = (each for each in self["animations"] if each["name"] == name)
+        return found
+
+    def duration(self, clip):
+        return max(self["accessors"][sampler["input"]]["max"][0] for sampler in clip["samplers"])
+
+    def sample(self, sampler, time, is_rotation=False):
+        times = self.accessor(sampler["input"])[:, 0].astype(float)
+        values = self.accessor(sampler["output"]).reshape(len(times), -1).astype(float)
+        low = max(times.searchsorted(time, "right") - 1, 0)
+        if time <= times[0] or low == len(times) - 1 or sampler.get("interpolation") == "STEP":
+            return values[low]
+        (a, b), share = values[low : low + 2], (time - times[low]) / (times[low + 1] - times[low])
+        if (
+            is_rotation
+            and (angle := np.arccos(min(abs(a @ b) / np.linalg.norm(a) / np.linalg.norm(b), 1))) > 1e-6
+        ):
+            return (a * np.sin((1 - share) * angle) + np.sign(a @ b) * b * np.sin(share * angle)) / np.sin(
+                angle
+            )
+        return a + ((b if a @ b >= 0 or not is_rotation else -b) - a) * share
+
+    def posed(self, clips=(), time=0.0):
+        """The nodes at a time of some clips that play together."""
         nodes = [dict(node) for node in self["nodes"]]
-        for channel in animation["channels"] if animation else ():
-            sampler = animation["samplers"][channel["sampler"]]
-            times = self.accessor(sampler["input"])[:, 0]
-            values = self.accessor(sampler["output"]).reshape(len(times), -1)
-            if sampler.get("interpolation") == "CUBICSPLINE":
-                values = values.reshape(len(times), 3, -1)[:, 1]
-            nearest = values[np.abs(times - time).argmin()]
-            nodes[channel["target"]["node"]][channel["target"]["path"]] = nearest.tolist()
+        for clip in clips:
+            for channel in clip["channels"]:
+                if (path := channel["target"]["path"]) != "pointer":
+                    value = self.sample(clip["samplers"][channel["sampler"]], time, path == "rotation")
+                    nodes[channel["target"]["node"]][path] = value.tolist()
         return nodes
+
+    def pointed(self, time):
+        """What all the clips give each JSON pointer."""
+        return {
+            channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"]: self.sample(
+                clip["samplers"][channel["sampler"]], time
+            ).tolist()
+            for clip in self["animations"]
+            for channel in clip["channels"]
+            if channel["target"]["path"] == "pointer"
+        }
 
     def worlds(self, nodes=None):
         nodes, worlds = nodes or self["nodes"], {}
@@ -141,14 +172,18 @@ class Gltf:
                 )[..., 0]
                 values["NORMAL"] = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
                 order = self.accessor(primitive["indices"]).reshape(-1, 3)
-                order = order[:, ::-1] if np.linalg.det(matrices[0]) < 0 else order
+                order = order[:, ::-1] if np.linalg.det(worlds[index]) < 0 else order
                 yield index, primitive.get("material"), {name: rows[order] for name, rows in values.items()}
 
     def _skinning(self, node, values, worlds):
         skin = self["skins"][node["skin"]]
         binds = self.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
         joints = np.array([worlds[joint] for joint in skin["joints"]]) @ binds
-        return np.einsum("vk,vkij->vij", values.pop("WEIGHTS_0"), joints[values.pop("JOINTS_0").astype(int)])
+        sets = [name[-1] for name in values if name.startswith("JOINTS")]
+        weights, used = (
+            np.hstack([values.pop(f"{kind}_{n}") for n in sets]) for kind in ("WEIGHTS", "JOINTS")
+        )
+        return np.einsum("vk,vkij->vij", weights, joints[used.astype(int)])
 
     def triangles(self, nodes=None):
         """Every triangle's corners, in Blender's world space."""

@@ -1,4 +1,5 @@
 // Answers one JSON request a line: {"validate": PATH} with the Khronos validator, {"three": PATH} with three.js.
+// With a "time" too, that plays the clips.
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
@@ -13,12 +14,28 @@ async function validate(file) {
   return report.issues.messages.filter((issue) => issue.severity === 0).slice(0, 10);
 }
 
-async function loadInThree(file) {
+async function corners(scene, clips, time) {
+  const { AnimationMixer, LoopOnce, Vector3 } = await import("three");
+  const mixer = new AnimationMixer(scene);
+  for (const clip of clips) Object.assign(mixer.clipAction(clip).setLoop(LoopOnce).play(), { clampWhenFinished: true });
+  mixer.update(time);
+  scene.updateMatrixWorld(true);
+  const points = [];
+  scene.traverse((object) => {
+    for (const index of object.isMesh ? object.geometry.index.array : []) {
+      points.push(object.localToWorld(object.getVertexPosition(index, new Vector3())).toArray());
+    }
+  });
+  return points;
+}
+
+async function loadInThree(file, time) {
   const { GLTFLoader } = await import("three/examples/jsm/loaders/GLTFLoader.js");
   const data = new Uint8Array(fs.readFileSync(file));
   // Node cannot decode images, and nothing here looks at them.
   const loader = new GLTFLoader().register(() => ({ name: "no-textures", loadTexture: async () => null }));
-  const { scene } = await loader.parseAsync(data.buffer, "");
+  const { scene, animations } = await loader.parseAsync(data.buffer, "");
+  if (time !== undefined) return corners(scene, animations, time);
   const objects = [];
   scene.traverse((object) => objects.push({ name: object.name, type: object.type, userData: object.userData }));
   return objects;
@@ -26,6 +43,6 @@ async function loadInThree(file) {
 
 for await (const line of readline.createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);
-  const answer = request.validate ? validate(request.validate) : loadInThree(request.three);
+  const answer = request.validate ? validate(request.validate) : loadInThree(request.three, request.time);
   console.log(JSON.stringify(await answer.catch((error) => ({ failure: String(error) }))));
 }

@@ -266,3 +266,54 @@ def hairy(owner, source, count=4):
     hair = owner.modifiers.new("Rocks", "PARTICLE_SYSTEM").particle_system.settings
     hair.type, hair.count, hair.render_type, hair.instance_object = "HAIR", count, "OBJECT", source
     return owner
+
+
+def world_of(colour, strength=1):
+    made = bpy.data.worlds.new("World")
+    if bpy.app.version < (5, 0):
+        made.use_nodes = True
+    inputs = made.node_tree.nodes["Background"].inputs
+    inputs["Color"].default_value, inputs["Strength"].default_value = (*colour, 1), strength
+    return made
+
+
+def node(socket, kind, output=0, *inputs, **settings):
+    """Like `feed`, for a shader node. Its inputs in use take the values given; a function feeds one instead."""
+    made = feed(socket, f"ShaderNode{kind}", 0, **settings)
+    outputs = [each for each in made.outputs if each.enabled]
+    socket.id_data.links.new(made.outputs[output] if isinstance(output, str) else outputs[output], socket)
+    for each, value in zip([each for each in made.inputs if each.enabled], inputs):
+        if callable(value):
+            value(each)
+        elif value is not None:
+            each.default_value = (*value, 1) if each.type == "RGBA" and len(value) == 3 else value
+    return made
+
+
+def surface(of):
+    return of.node_tree.nodes["Material Output"].inputs["Surface"]
+
+
+def pattern(path, seed=0, channels=3, size=16, space="sRGB"):
+    """An image of four by four random colours."""
+    from PIL import Image
+
+    cells = (
+        np.random.default_rng(seed)
+        .integers(30, 256, (4, 4, channels), np.uint8)
+        .repeat(size // 4, 0)
+        .repeat(size // 4, 1)
+    )
+    Image.fromarray(cells.squeeze()).save(path)
+    image = bpy.data.images.load(str(path))
+    image.colorspace_settings.name = space
+    return image
+
+
+def ball(name="Ball", at=(0, 0, 0), material=None):
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=16, ring_count=8, radius=0.6, location=at)
+    made = bpy.context.object
+    made.name = name
+    made.data.shade_smooth()
+    made.data.materials.append(material)
+    return made

@@ -25,3 +25,8 @@ def assert_valid(path):
 
 def load_in_three(path):
     return _ask(three=str(path))
+
+
+def play_in_three(path, time):
+    """Every triangle's corners, with all clips playing."""
+    return _ask(three=str(path), time=time)

@@ -22,7 +22,8 @@ WAYS = (
     _mirror,
     _tracking,
     make.reading_nodes,
-    make.key_driven_by,
+    # The height of an object without a parent changes, rightly, with where the prop is put.
+    lambda part, other: make.key_driven_by(part, other if other.parent else part),
     make.hairy,
     lambda part, other: make.cut_by_collection(part, make.cube("Cutter", other.matrix_world.translation)),
     lambda part, _: make.keyed(part, (1, 0, 2)),

@@ -47,7 +47,7 @@ def test_a_worker_that_ends(script, words, monkeypatch):
 
 def test_it_ends_when_idle(export, monkeypatch):
     disabled_row(), export()
-    process = client._running[0].popen
+    process = client._running[False].popen
     assert (client._end_if_idle() > 0, process.poll()) == (True, None)
     monkeypatch.setattr(client, "IDLE_SECONDS", 0)
     assert (client._end_if_idle(), process.poll() is None) == (None, False)

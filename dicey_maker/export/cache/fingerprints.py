@@ -37,7 +37,7 @@ from ...scene.quirks import versions
 from ...scene.quirks.columns import array
 from ...scene.storage import paths
 from ...scene.transforms import channels
-from ..geometry import mesh_reading
+from ..geometry import deformation, mesh_reading
 
 # Derived values, bookkeeping, and the state of the interface.
 _IGNORED = frozenset(
@@ -46,7 +46,8 @@ _IGNORED = frozenset(
     edit_format select_left_handle select_right_handle select_head select_tail hide hide_select hide_viewport
     show_expanded is_active execution_time persistent_uid storage_type active_material
     active_material_index active_shape_key edit_bones motion_path animation_visualization display
-    cycles internal_links color_srgb groups particles texture_paint_images texture_paint_slots""".split()
+    cycles internal_links color_srgb groups particles texture_paint_images texture_paint_slots
+    custom_shape""".split()
 )
 # A name and a place count apart from the content, and how a node looks not at all.
 _ALSO_IGNORED = {
@@ -143,30 +144,25 @@ class Fingerprints:
         self._own: dict[ID, tuple[bytes, list[ID]]] = {}
         self._types: dict[type, _Fields] = {}
 
-    def used_by(self, roots: Iterable[ID], with_materials: bool = True) -> Steps[list[ID]]:
+    def used_by(self, roots: Iterable[ID], ignored: Collection[ID] = ()) -> Steps[list[ID]]:
         """Read the roots and all that they use, and list those datablocks."""
         found = list(dict.fromkeys(roots))
         known = set(found)
         for block in found:
             for used in (yield from self.own(block))[1]:
-                if used not in known and (with_materials or not isinstance(used, Material)):
+                if used not in known and used not in ignored:
                     known.add(used)
                     found.append(used)
         return found
 
-    def digest(self, blocks: Iterable[ID], placeless: Collection[Object] = ()) -> bytes:
-        """The digest of datablocks that `used_by` has found, but not of where the `placeless` objects are."""
+    def digest(self, blocks: Iterable[ID]) -> bytes:
+        """The digest of datablocks that `used_by` has found, with their names and their places."""
         pieces: list[str | bytes] = []
         for block in blocks:
-            is_placed = isinstance(block, Object) and block not in placeless
-            placement = [getattr(block, name)[:] for name in channels.PLACEMENT] if is_placed else None
-            pieces += (block.name_full, repr(placement), self._named(block))
+            names = channels.PLACEMENT if isinstance(block, Object) else ()
+            free = [name for name in names if not (self._at_any_frame and channels.is_keyed(block, (name,)))]
+            pieces += (block.name_full, repr([getattr(block, name)[:] for name in free]), self._named(block))
         return digest_of(*pieces)
-
-    def content(self, block: ID) -> Steps[bytes]:
-        """The digest of one datablock without its name or its place. What it uses counts by name."""
-        yield from self.own(block)
-        return self._named(block)
 
     def own(self, block: ID) -> Steps[tuple[bytes, list[ID]]]:
         """A digest that has no datablock's name in it, and the datablocks that it uses, in order."""
@@ -225,7 +221,7 @@ class Fingerprints:
             if count % _PAUSE_EVERY == 0:
                 yield _READING
         if isinstance(block, Object) and block.type == "MESH" and block.vertex_groups:
-            arrays += yield from weights(block.data)
+            arrays += deformation.memberships(block.data)
         return digest_of(repr(record), *arrays), used
 
     def _columns(
@@ -264,8 +260,6 @@ def _unlisted_content(block: ID) -> Iterator[Any]:
         yield array(block.corner_normals, "vector", 3).ravel()
     elif isinstance(block, Material):
         yield repr(versions.node_tree(block) is None)
-    elif isinstance(block, Scene):
-        yield repr(block.frame_current_final)
 
 
 def _is_opaque(block: ID) -> bool:
@@ -273,13 +267,3 @@ def _is_opaque(block: ID) -> bool:
     if isinstance(block, Object):
         return any(modifier.type in _OPAQUE_MODIFIERS for modifier in block.modifiers)
     return isinstance(block, Mesh) and block.is_editmode
-
-
-def weights(mesh: Mesh) -> Steps[list[bytes]]:
-    """Vertex weights have no bulk access."""
-    digests, vertices = [], mesh.vertices
-    for start in range(0, len(vertices), 5000):
-        rows = [(v.index, g.group, g.weight) for v in vertices[start : start + 5000] for g in v.groups]
-        digests.append(digest_of(np.array(rows, np.float64).ravel()))
-        yield _READING
-    return digests

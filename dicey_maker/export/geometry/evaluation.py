@@ -16,10 +16,12 @@ from ...rules.matrices import Floats
 from ...rules.steps import Progress, Steps
 from ...scene.quirks import columns
 from ...scene.transforms.extents import SURFACE_TYPES
+from ..materials.reading import MaterialReader
 from . import scattering
 from .surfaces import Surface, SurfaceReader
 
-_NO_ID = 2**31 - 1
+NO_ID = 2**31 - 1
+RANDOM = ("INFO", "Random", "")
 
 
 class Source(NamedTuple):
@@ -40,6 +42,17 @@ class Evaluated:
     placements: Floats = field(default_factory=lambda: matrices.identities(0))
     # The types of geometry that it also has, and glTF does not.
     dropped: set[str] = field(default_factory=set)
+    # For materials that ask: each instance's row among all that Blender lists, its random number and its attributes.
+    rows: list[int] = field(default_factory=list)
+    randoms: Floats | None = None
+    attributes: dict[str, Floats] = field(default_factory=dict)
+
+    def uniforms(self, reader: MaterialReader) -> set[tuple[str, ...]]:
+        """What the materials of its instances read of each."""
+        surfaces = {source.surface for source in set(self.instances) if source.surface}
+        return {
+            key for surface in surfaces for m in surface.used_materials() for key in reader.of(m).uniforms
+        }
 
 
 def evaluate(
@@ -59,7 +72,7 @@ def evaluate(
 
 def _read_instances(instancers: dict[Object, Evaluated], depsgraph: Depsgraph, reader: SurfaceReader) -> None:
     """One pass with no pause in it: Blender's iterator does not survive a return to the event loop."""
-    rows: dict[Object, list[int]] = {obj: [] for obj in instancers}
+    rows = {obj: result.rows for obj, result in instancers.items()}
     unrendered = {obj: scattering.unrendered(obj) for obj in instancers}
     sources: dict[tuple[Object, int], Source | None] = {}
     for row, instance in enumerate(depsgraph.object_instances):
@@ -81,11 +94,19 @@ def _read_instances(instancers: dict[Object, Evaluated], depsgraph: Depsgraph, r
         )
         for obj, result in instancers.items():
             result.placements = matrices.inverses(result.world[None]) @ worlds[rows[obj]]
+        if random := [
+            result for result in instancers.values() if RANDOM in result.uniforms(reader.materials)
+        ]:
+            numbers = columns.array(depsgraph.object_instances, "random_id", 1, np.intc, row + 1).view(
+                np.uintc
+            )
+            for result in random:
+                result.randoms = numbers[result.rows] / 0xFFFFFFFF
 
 
 def _is_own_mesh(instance: DepsgraphObjectInstance, owner: Object) -> bool:
     """A curve's or a text's mesh comes as an instance too, though it is already the object's surface."""
-    is_direct = instance.object.original == owner and instance.persistent_id[1] == _NO_ID
+    is_direct = instance.object.original == owner and instance.persistent_id[1] == NO_ID
     return is_direct and owner.type in SURFACE_TYPES and instance.object.type in SURFACE_TYPES
 
 

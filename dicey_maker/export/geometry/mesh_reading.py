@@ -1,5 +1,7 @@
 """Copies a mesh's arrays out of Blender, by the calls that are plain memory copies."""
 
+from typing import NamedTuple
+
 import bmesh
 import numpy as np
 from bpy.types import Mesh, Object, bpy_prop_collection
@@ -9,6 +11,31 @@ from ...gltf.weld import Indices, Rows
 from ...scene.quirks.columns import array
 
 _names = bpy_prop_collection.keys
+
+
+class Wants(NamedTuple):
+    """What materials may need of a mesh, besides its UV maps and color attributes."""
+
+    # Attributes that stand for UV maps, and all the others that are read.
+    uv_attributes: frozenset[str] = frozenset()
+    attributes: frozenset[str] = frozenset()
+    # The UV maps along which tangents are needed; "" is the default one.
+    tangents: frozenset[str] = frozenset()
+    faces: bool = False
+    generated: bool = False
+
+
+# Each type of attribute's field, its width, and its C type.
+_FIELDS = {
+    "FLOAT": ("value", 1, np.float32),
+    "INT": ("value", 1, np.intc),
+    "INT8": ("value", 1, np.intc),
+    "BOOLEAN": ("value", 1, np.bool_),
+    "FLOAT2": ("vector", 2, np.float32),
+    "FLOAT_VECTOR": ("vector", 3, np.float32),
+    "FLOAT_COLOR": ("color", 4, np.float32),
+    "BYTE_COLOR": ("color", 4, np.float32),
+}
 
 
 def layout(mesh: Mesh) -> Layout:
@@ -23,14 +50,14 @@ def layout(mesh: Mesh) -> Layout:
     )
 
 
-def read(mesh: Mesh, slot_count: int) -> MeshArrays | None:
+def read(mesh: Mesh, slot_count: int, wants: Wants) -> MeshArrays | None:
     """None for a mesh without faces."""
     if not (faces := len(mesh.polygons)):
         return None
     attributes, names, corners = mesh.attributes, layout(mesh), len(mesh.loops)
     is_smooth = mesh.normals_domain == "POINT"
     normals = array(mesh.vertex_normals if is_smooth else mesh.corner_normals, "vector", 3)
-    return MeshArrays(
+    arrays = MeshArrays(
         positions=array(attributes["position"].data, "vector", 3),
         corner_vertices=array(attributes[".corner_vert"].data, "value", 1, np.intc, corners),
         triangles=None if corners == 3 * faces else array(mesh.loop_triangles, "loops", 3, np.uintc),
@@ -43,6 +70,54 @@ def read(mesh: Mesh, slot_count: int) -> MeshArrays | None:
             for name in names.colours
         ],
     )
+    return _with_wanted(mesh, arrays, wants) if wants.faces or wants.uv_attributes else arrays
+
+
+def _with_wanted(mesh: Mesh, arrays: MeshArrays, wants: Wants) -> MeshArrays:
+    starts, names = array(mesh.polygons, "loop_start", 1, np.uintc), arrays.layout
+    slots = bpy_prop_collection.get(mesh.attributes, "material_index")
+    uvs = {name: attribute(mesh, name) for name in sorted(wants.uv_attributes) if name not in names.uvs}
+    uvs = {name: layer or Layer(np.zeros((len(mesh.loops), 4), np.float32)) for name, layer in uvs.items()}
+    wanted = sorted(wants.attributes.difference(names.colours, names.uvs))
+    colours = {name: layer for name in wanted if (layer := attribute(mesh, name))}
+    return arrays._replace(
+        layout=names._replace(
+            uvs=(*names.uvs, *uvs),
+            colours=(*names.colours, *colours),
+            borrowed=tuple(colours),
+            overflows=any(np.abs(rows - 0.5).max() > 0.501 for rows in arrays.uvs),
+        ),
+        uvs=[
+            *arrays.uvs,
+            *((rows[arrays.corner_vertices] if on else rows)[:, :2].copy() for rows, on in uvs.values()),
+        ],
+        colours=[*arrays.colours, *colours.values()],
+        face_starts=starts,
+        face_slots=array(slots.data, "value", 1, np.intc) if slots else np.zeros(len(starts), np.intc),
+        generated=generated(mesh, arrays.positions) if wants.generated else None,
+    )
+
+
+def generated(mesh: Mesh, positions: Rows) -> Rows:
+    """The positions in the mesh's texture space, which reaches from 0 to 1."""
+    size = np.array(mesh.texspace_size, np.float32)
+    return (positions - np.array(mesh.texspace_location, np.float32)) / np.where(
+        size, size * 2, 1
+    ) + np.float32(0.5)
+
+
+def attribute(mesh: Mesh, name: str) -> Layer | None:
+    """As the color that a shader's Attribute node gives."""
+    found = bpy_prop_collection.get(mesh.attributes, name)
+    if not found or found.data_type not in _FIELDS or found.domain == "EDGE" or not len(found.data):
+        return None
+    field, width, dtype = _FIELDS[found.data_type]
+    rgba = np.zeros((len(found.data), 4), np.float32)
+    rgba[:, 3] = 1
+    rgba[:, : 3 if width == 1 else width] = array(found.data, field, width, dtype).reshape(-1, width)
+    if found.domain == "FACE":
+        rgba = rgba.repeat(array(mesh.polygons, "loop_total", 1, np.intc), axis=0)
+    return Layer(rgba, found.domain == "POINT")
 
 
 def _slots(mesh: Mesh) -> Indices | None:
@@ -59,7 +134,9 @@ def tangents(owner: Object, uv_name: str) -> Rows:
     try:
         corner_count = len(mesh.loops)
         origins = _triangulate_ngons(mesh)
-        mesh.calc_tangents(uvmap=uv_name)
+        # An attribute that only stands for a UV map has no tangents of its own.
+        if mesh.uv_layers:
+            mesh.calc_tangents(uvmap=uv_name if uv_name in mesh.uv_layers else "")
         result = np.empty((corner_count, 4), np.float32)
         result[:] = (1, 0, 0, 1)
         result[origins, :3] = np.nan_to_num(array(mesh.loops, "tangent", 3))

@@ -1,79 +1,56 @@
 """Makes a glTF mesh of each surface."""
 
-from collections.abc import Hashable, Sequence
-from functools import cache
-
-from bpy.types import Material
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 from ...gamedata import custom_properties
 from ...gltf import geometry
-from ...gltf.elements import Element, present, to_json
-from ...gltf.geometry import Layout, Needs, Order
-from ...rules.findings import NON_FINITE, Cause, Severity
+from ...gltf.elements import Element, digest_of, present, to_json
+from ...gltf.geometry import Order
 from ...rules.steps import Progress, Steps
-from ...scene.data import shading
-from ..materials import conversion
-from ..materials.conversion import Converted
+from ..materials.dressing import Dress
 from ..run import Run
-from .surfaces import Surface, SurfaceReader
+from .surfaces import Surface
 
-LOOSE_EDGES = Cause("loose-edges", Severity.INFO)
-NO_UVS = Cause("no-uvs")
 # Small meshes are made together, in batches that stay in the processor's cache.
 _BATCH_CORNERS = 16_000
-_NAMING = Progress("Building meshes", 0.8)
+_NAMING = Progress("Building meshes", 0.85)
 
 
-def build(surfaces: Sequence[Surface], reader: SurfaceReader, run: Run) -> Steps[dict[Surface, Element]]:
-    # Slots that no face uses cost nothing, not even a note.
-    uses = dict.fromkeys((m, s.summary.layout) for s in surfaces for m in s.used_materials() if m)
-    found = yield from conversion.resolve(list(uses), run)
-
-    @cache
-    def slot(material: Material | None, layout: Layout) -> Converted:
-        converted = found.get((material, layout)) or conversion.without_material(layout)
-        return Converted(
-            converted.element, converted.needs._replace(tangent_uv=reader.tangent_uv(material, layout))
+def build(
+    dresses: Mapping[Surface, Dress], weights: Mapping[object, list[float]], run: Run
+) -> Steps[dict[Surface, Element]]:
+    """`weights` has the present values of shape keys."""
+    units = b"" if run.metres == 1 and run.to_rec709 is None else repr((run.metres, run.to_rec709)).encode()
+    keys = {
+        surface: (
+            "geometry",
+            surface.summary.digest + units + (digest_of(d.unwrapped.uvs) if d.unwrapped else b""),
+            d.needs,
         )
-
-    reader.forget()
-    for surface in surfaces:
-        _note_faults(surface, run)
-    surfaces = [surface for surface in surfaces if not surface.summary.non_finite]
-    dressed = {
-        surface: tuple(zip(*[slot(m, surface.summary.layout) for m in surface.materials]))
-        for surface in surfaces
+        for surface, d in dresses.items()
     }
-    yield from _cache_geometry({surface: needs for surface, (_, needs) in dressed.items()}, run)
+    yield from _cache_geometry(dresses, keys, run)
     meshes = {}
-    for surface, (materials, needs) in dressed.items():
-        meshes[surface] = _mesh(surface, materials, needs, run)
+    for surface, dress in dresses.items():
+        shaped = weights.get(surface.data.shape_keys, []) if surface.summary.morphs else []
+        meshes[surface] = _mesh(surface, dress, keys[surface], shaped, run)
+        if surface.wants.faces or dress.is_pending:
+            # While its bakes are made again, it looks as it last did.
+            key = (
+                "last mesh",
+                surface.summary.digest,
+                surface.user,
+                *(each and each.name_full for each in surface.materials),
+            )
+            run.cache[key] = meshes[surface] = (dress.is_pending and run.cache.find(key)) or meshes[surface]
         yield _NAMING
     return meshes
 
 
-def _note_faults(surface: Surface, run: Run) -> None:
-    summary = surface.summary
-    if summary.non_finite:
-        message = (
-            f"It has a {summary.non_finite} that is not a finite number. Delete or reset it in Edit Mode."
-        )
-        run.findings.add(surface.user, message, NON_FINITE)
-    if summary.has_loose_edges:
-        run.findings.add(surface.user, "Its loose edges are left out. Only faces are drawn.", LOOSE_EDGES)
-    if not summary.layout.uvs and any(
-        m and shading.used_nodes(m, ("TEX_IMAGE",)) for m in surface.used_materials()
-    ):
-        run.findings.add(
-            surface.user, "A texture on a mesh without UVs shows as one color. Unwrap the mesh.", NO_UVS
-        )
-
-
-def _key(surface: Surface, needs: tuple[Needs, ...]) -> Hashable:
-    return "geometry", surface.summary.digest, needs
-
-
-def _cache_geometry(wanted: dict[Surface, tuple[Needs, ...]], run: Run) -> Steps[None]:
+def _cache_geometry(
+    dresses: Mapping[Surface, Dress], keys: Mapping[Surface, tuple[Any, ...]], run: Run
+) -> Steps[None]:
     """Each surface gives up its arrays as it goes, so that their memory serves the next."""
     batch: dict[Hashable, Order] = {}
 
@@ -81,40 +58,38 @@ def _cache_geometry(wanted: dict[Surface, tuple[Needs, ...]], run: Run) -> Steps
         for key, primitives in zip(batch, geometry.primitives(list(batch.values()))):
             run.cache[key] = primitives
         batch.clear()
-        return Progress("Building meshes", 0.4 + 0.4 * count / (len(wanted) or 1))
+        return Progress("Building meshes", 0.75 + 0.1 * count / (len(dresses) or 1))
 
     size = 0
-    for count, (surface, needs) in enumerate(wanted.items()):
-        if (key := _key(surface, needs)) not in run.cache:
-            order = Order(surface.read_arrays(), surface.summary.digest, needs, surface.tangents)
+    for count, (surface, dress) in enumerate(dresses.items()):
+        if (key := keys[surface]) not in run.cache and key not in batch:
+            arrays, tangents = surface.read_arrays(), surface.tangents
+            if laid := dress.unwrapped:
+                if any(needs.tangent_uv == len(arrays.uvs) for needs in dress.needs):
+                    tangents = tangents | {len(arrays.uvs): laid.tangents}
+                arrays = arrays._replace(uvs=[*arrays.uvs, laid.uvs])
             # A large mesh goes alone, which saves copying it.
-            if size + len(order.mesh.corner_vertices) > _BATCH_CORNERS:
+            if size + len(arrays.corner_vertices) > _BATCH_CORNERS:
                 yield flush(count)
                 size = 0
-            size += len(batch.setdefault(key, order).mesh.corner_vertices)
+            batch[key] = Order(arrays, key[1], dress.needs, tangents, run.metres, run.to_rec709)
+            size += len(arrays.corner_vertices)
         surface.arrays = None
-    yield flush(len(wanted))
+    yield flush(len(dresses))
 
 
-def _mesh(
-    surface: Surface, materials: tuple[Element | None, ...], needs: tuple[Needs, ...], run: Run
-) -> Element:
-    primitives, digest = run.cache[_key(surface, needs)], surface.summary.digest
-    if getattr(surface.data, "gltf2_variant_mesh_data", None):
-        run.findings.add(
-            surface.user, "Its material variants are left out. File > Export > glTF 2.0 writes those."
-        )
-    name, own = (
-        surface.data.name if surface.data else surface.user.name,
-        custom_properties.of(surface.data, run.findings),
-    )
+def _mesh(surface: Surface, dress: Dress, key: Hashable, weights: list[float], run: Run) -> Element:
+    primitives, name = run.cache[key], surface.data.name if surface.data else surface.user.name
+    own = custom_properties.of(surface.data, run.findings)
+    if surface.summary.morphs:
+        own["targetNames"] = list(surface.summary.morphs)
 
     def make() -> Element:
         listed = [
-            present(attributes=values, indices=indices, material=materials[slot])
-            for slot, values, indices in primitives
+            present(attributes=values, indices=indices, material=dress.materials[slot], targets=targets)
+            for slot, values, indices, targets in primitives
         ]
-        return Element("meshes", present(primitives=listed, extras=own), name)
+        return Element("meshes", present(primitives=listed, weights=weights, extras=own), name)
 
-    dress = [material and (material.digest, material.names) for material in materials]
-    return run.cache.get(("mesh", digest, needs, name, to_json(own) if own else "", *dress), make)
+    worn = [material and (material.digest, material.names) for material in dress.materials]
+    return run.cache.get(("mesh", key, name, to_json(own) if own else "", *weights, *worn), make)

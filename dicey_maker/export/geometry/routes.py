@@ -1,20 +1,19 @@
 """Sorts objects by the quickest way to their geometry that is right."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import compress
 from operator import attrgetter
 
-from bpy.types import ID, Mesh, Object
+from bpy.types import ID, Object
 
 from ...rules.findings import Findings
 from ...scene.transforms.extents import SURFACE_TYPES
 from ...scene.transforms.spaces import Spaces
-from ..animation import rigs
-from . import scattering
-from .surfaces import Materials, materials_of, possible_materials
+from . import deformation
+from .deformation import Binding
+from .surfaces import Materials, materials_of
 
 # These have no geometry, and lose nothing by it.
 _BARE_TYPES = ("EMPTY", "LIGHT", "CAMERA", "ARMATURE", "LATTICE")
@@ -22,38 +21,50 @@ _BARE_TYPES = ("EMPTY", "LIGHT", "CAMERA", "ARMATURE", "LATTICE")
 
 @dataclass
 class Routes:
-    """`unmodified` show their mesh as it is; Blender must evaluate the `modified`; and the meshes of the
-    `deformed` come with the cast."""
+    """The `unmodified` show their mesh as it is, but for the game's own skinning and morphing. Blender must
+    evaluate the `modified`, and the worker the `deformed`, once for each shape key and without their armature."""
 
-    unmodified: dict[tuple[Mesh, Materials], list[Object]] = field(default_factory=dict)
+    unmodified: list[tuple[Materials, list[Object]]] = field(default_factory=list)
     modified: list[Object] = field(default_factory=list)
     deformed: list[Object] = field(default_factory=list)
 
 
 def sort(
-    objects: Sequence[Object], with_modifiers: Collection[Object], spaces: Spaces, findings: Findings
+    objects: Sequence[Object],
+    with_modifiers: Collection[Object],
+    bindings: Mapping[Object, Binding],
+    spaces: Spaces,
+    findings: Findings,
 ) -> Routes:
-    reshapes, in_tree, routes = cache(rigs.reshapes_mesh), cache(scattering.in_tree), Routes()
-    bent = [obj for obj in spaces.parented if obj.parent_type in ("LATTICE", "ARMATURE")]
-    changed = {
-        *with_modifiers,
-        *bent,
-        *compress(spaces.objects, spaces.columns.read("is_instancer", 1, bool).tolist()),
-    }
-    for (data, materials), users in _alike(objects, changed).items():
+    routes, bent = Routes(), [obj for obj in spaces.parented if obj.parent_type in ("LATTICE", "ARMATURE")]
+    instancers = set(compress(spaces.objects, spaces.columns.read("is_instancer", 1, bool).tolist()))
+    changed = {*with_modifiers, *bent, *instancers}
+    for (_, materials), users in _alike(objects, changed).items():
         first = users[0]
-        worn = possible_materials(first, in_tree) if first in changed else materials
-        if first.type == "MESH" and (rigs.deforms(first) or any(map(reshapes, worn))):
-            routes.deformed += users
-        elif first.type == "MESH" and first not in changed and not (data.is_editmode or data.shape_keys):
-            routes.unmodified[data, materials] = users
+        data = first.data
+        keys = getattr(data, "shape_keys", None)
+        is_mesh = first.type == "MESH" and not data.is_editmode
+        if is_mesh and not keys and first not in changed:
+            routes.unmodified.append((materials, users))
+        elif first.type in SURFACE_TYPES and (first in bindings or (keys and deformation.morph_keys(first))):
+            others = (
+                sum(modifier.show_viewport for modifier in first.modifiers)
+                + (first in bent)
+                - (first in bindings)
+            )
+            is_simple = (
+                is_mesh
+                and not others
+                and first not in instancers
+                and (not keys or deformation.morph_keys(first))
+            )
+            routes.unmodified.append((materials, users)) if is_simple else routes.deformed.extend(users)
         elif first.type in SURFACE_TYPES or first in with_modifiers:
             routes.modified += users
         elif first.type not in _BARE_TYPES:
-            for obj in users:
-                findings.add(
-                    obj, f"glTF has no {obj.type.lower().replace('_', ' ')} objects, so it is an empty node."
-                )
+            findings.add_all(
+                users, f"glTF has no {first.type.lower().replace('_', ' ')} objects, so it is an empty node."
+            )
     return routes
 
 

@@ -1,10 +1,7 @@
 """What an object's instances are made from, other than a collection instance's."""
 
-from collections.abc import Callable
-from types import UnionType
-
 import bpy
-from bpy.types import ID, Collection, NodeTree, Object
+from bpy.types import ID, Collection, Object
 
 from ...rules import names
 from ...scene.data import references, shading
@@ -12,9 +9,6 @@ from ...scene.data.collection_tree import stamps_children
 
 # A node group with none of these words in its nodes' types gives a mesh and nothing else.
 _INSTANCING_WORDS = ("Instance", "Info", "Curve", "Import", "Point", "Volume")
-_DATA_SOCKETS = ("OBJECT", "COLLECTION", "MATERIAL")
-
-TreeReader = Callable[[NodeTree | None], list[ID]]
 
 
 def may_instance(obj: Object) -> bool:
@@ -43,31 +37,19 @@ def companions(obj: Object) -> list[Object]:
     return [other for other in others if other.parent == obj]
 
 
-def sources(obj: Object, read: TreeReader | None = None) -> list[ID]:
+def sources(obj: Object) -> list[ID]:
     """The objects and collections that its particles and Geometry Nodes are given."""
     found = [
         getattr(s.settings, name)
         for s in obj.particle_systems
         for name in ("instance_object", "instance_collection")
     ]
-    return [*filter(None, found), *given_to_nodes(obj, Object | Collection, read)]
-
-
-def given_to_nodes(obj: Object, kind: type | UnionType, read: TreeReader | None = None) -> list[ID]:
-    """The datablocks of this kind that the object's Geometry Nodes are given. `read` may be a cached `in_tree`."""
-    found = []
     for modifier in obj.modifiers:
         if modifier.type == "NODES":
-            found += (read or in_tree)(modifier.node_group)
+            sockets = (socket for node in shading.all_nodes(modifier.node_group) for socket in node.inputs)
+            found += [socket.default_value for socket in sockets if socket.type in ("OBJECT", "COLLECTION")]
             found += [pointer.target for pointer in references.Finder().in_struct(modifier)]
-    return [block for block in found if isinstance(block, kind)]
-
-
-def in_tree(tree: NodeTree | None) -> list[ID]:
-    """The objects, collections and materials that are picked in its nodes."""
-    nodes = list(shading.all_nodes(tree))
-    given = [socket.default_value for node in nodes for socket in node.inputs if socket.type in _DATA_SOCKETS]
-    return list(filter(None, given + [node.material for node in nodes if node.type == "INPUT_MATERIAL"]))
+    return [block for block in found if isinstance(block, Object | Collection)]
 
 
 def inside(blocks: list[ID]) -> list[ID]:

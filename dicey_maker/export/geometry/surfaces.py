@@ -1,21 +1,27 @@
 """A surface is a mesh with its materials: all that a node needs to be drawn."""
 
 import functools
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from operator import or_
+from typing import Any
 
 from bpy.types import ID, Material, Mesh, Object
 
-from ...gltf.geometry import Layout, MeshArrays, MeshSummary
+from ...gltf.geometry import MeshArrays, MeshSummary
 from ...gltf.weld import Rows
 from ...rules.findings import Subject
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
-from ...scene.data import shading
+from ...scene.quirks.columns import array
 from ..cache.memory import Cache
-from . import mesh_reading, scattering
+from ..materials.reading import MaterialReader
+from . import deformation, mesh_reading
+from .deformation import Binding
+from .mesh_reading import Wants
 
 Materials = tuple[Material | None, ...]
+Change = Callable[[MeshArrays, Mesh], MeshArrays]
 
 
 @dataclass(eq=False, slots=True)
@@ -30,29 +36,31 @@ class Surface:
     materials: Materials
     data: ID | None
     user: Subject
+    wants: Wants
     tangents: dict[int, Rows] = field(default_factory=dict)
+    # What its materials read of the object that wears it: values by their keys, and the matrix that it is baked in.
+    uniforms: dict[Any, tuple[float, ...]] = field(default_factory=dict)
+    matrix: tuple[tuple[float, ...], ...] = ()
 
-    def used_materials(self) -> list[Material | None]:
-        return [self.materials[min(slot, len(self.materials) - 1)] for slot in self.summary.used_slots]
+    def used_slots(self) -> list[int]:
+        """A face whose slot does not exist takes the last."""
+        return list(dict.fromkeys(min(slot, len(self.materials) - 1) for slot in self.summary.used_slots))
+
+    def used_materials(self) -> list[Material]:
+        return list(filter(None, map(self.materials.__getitem__, self.used_slots())))
 
     def read_arrays(self) -> MeshArrays:
-        if self.arrays:
-            return self.arrays
-        arrays = mesh_reading.read(self.data, len(self.materials))
-        if not arrays or arrays.summary().digest != self.summary.digest:
-            raise Refusal(
-                f"A script changed the mesh of {quoted(self.user.name)} during the export. Export again."
-            )
-        return arrays
+        if not self.arrays:
+            self.arrays = mesh_reading.read(self.data, len(self.materials), self.wants)
+            if not self.arrays or self.arrays.summary().digest != self.summary.digest:
+                raise Refusal(
+                    f"A script changed the mesh of {quoted(self.user.name)} during the export. Export again."
+                )
+        return self.arrays
 
 
 def materials_of(obj: Object) -> Materials:
     return tuple([slot.material for slot in obj.material_slots])
-
-
-def possible_materials(obj: Object, read: scattering.TreeReader | None = None) -> list[Material]:
-    """Those in its slots, and those that its Geometry Nodes can set."""
-    return [*filter(None, materials_of(obj)), *scattering.given_to_nodes(obj, Material, read)]
 
 
 def _evaluated_materials(obj: Object, mesh: Mesh | None) -> Materials:
@@ -70,34 +78,58 @@ def _key(owner: ID, mesh: Mesh, arrays: MeshArrays) -> Hashable:
 class SurfaceReader:
     """Reads surfaces, keeping one copy of equal arrays. It must not outlive an export."""
 
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+    def __init__(self, cache: Cache, materials: MaterialReader) -> None:
+        self._cache, self.materials = cache, materials
         self._by_content: dict[bytes, MeshArrays] = {}
-        self._by_mesh: dict[Mesh, tuple[MeshSummary, MeshArrays | None] | None] = {}
+        self._by_mesh: dict[Hashable, tuple[MeshSummary, MeshArrays | None] | None] = {}
         self._surfaces: dict[tuple[bytes, Materials, ID | None], Surface] = {}
-        self._tangent_uv = functools.cache(shading.tangent_uv)
+        self._memberships = functools.cache(deformation.memberships)
+        self._wants = functools.cache(self._wanted_by)
 
-    def unmodified(self, obj: Object, materials: Materials) -> Surface | None:
+    def _wanted_by(self, materials: Materials) -> Wants:
+        each = [self.materials.of(material).wants for material in materials if material]
+        return Wants(*(functools.reduce(or_, column) for column in zip(*each)))
+
+    def unmodified(self, obj: Object, materials: Materials, binding: Binding | None = None) -> Surface | None:
         """The object's own mesh, which is read once however many objects share it."""
-        if (mesh := obj.data) not in self._by_mesh:
-            self._by_mesh[mesh] = self._read(mesh, len(materials))
-        read = self._by_mesh[mesh]
+        mesh, wants = obj.data, self._wants(materials)
+        if (key := (mesh, wants, binding)) not in self._by_mesh:
+            self._by_mesh[key] = self._read(obj, len(materials), wants, binding)
+        read = self._by_mesh[key]
         return read and self._surface(*read, obj, materials, mesh)
 
-    def _read(self, mesh: Mesh, slot_count: int) -> tuple[MeshSummary, MeshArrays | None] | None:
-        if not (arrays := mesh_reading.read(mesh, slot_count)):
+    def _read(
+        self, obj: Object, slots: int, wants: Wants, binding: Binding | None
+    ) -> tuple[MeshSummary, MeshArrays | None] | None:
+        mesh = obj.data
+        arrays = plain = mesh_reading.read(mesh, slots, wants)
+        if not arrays:
             return None
+        if mesh.shape_keys:
+            arrays = deformation.with_morphs(arrays, obj, lambda: self._memberships(mesh))
+        if binding:
+            arrays = deformation.with_skin(arrays, self._memberships(mesh), binding)
         if known := self._cache.find(key := _key(mesh, mesh, arrays)):
-            return known, None
+            return known, None if arrays is plain else arrays
         return self._cache.get(key, lambda: mesh_reading.summary(mesh, arrays)), arrays
 
-    def evaluated(self, obj: Object, data: ID | None) -> Surface | None:
+    def evaluated(self, obj: Object, data: ID | None, change: Change | None = None) -> Surface | None:
         """What an evaluated object looks like. Nothing of the object is kept."""
         try:
             mesh = obj.to_mesh()
             materials = tuple(material and material.original for material in _evaluated_materials(obj, mesh))
-            if not (arrays := mesh and mesh_reading.read(mesh, len(materials))):
+            if not (arrays := mesh and mesh_reading.read(mesh, len(materials), self._wants(materials))):
                 return None
+            # Generated coordinates stay with the vertices through a deformation.
+            if (
+                arrays.generated is not None
+                and isinstance(data, Mesh)
+                and len(data.vertices) == len(mesh.vertices)
+            ):
+                arrays = arrays._replace(
+                    generated=mesh_reading.generated(data, array(data.vertices, "co", 3))
+                )
+            arrays = change(arrays, mesh) if change else arrays
             make = functools.partial(mesh_reading.summary, mesh, arrays)
             # One instancer has many meshes, too many for a checksum to tell apart.
             summary = (
@@ -112,13 +144,6 @@ class SurfaceReader:
         for known in (self._by_mesh, self._by_content, self._surfaces):
             known.clear()
 
-    def tangent_uv(self, material: Material | None, layout: Layout) -> int | None:
-        """The UV set that the material's normal map needs tangents along."""
-        if material is None:
-            return None
-        name = self._tangent_uv(material)
-        return None if name is None else layout.uv_index(name)
-
     def _surface(
         self,
         summary: MeshSummary,
@@ -128,12 +153,13 @@ class SurfaceReader:
         data: ID | None,
     ) -> Surface:
         if not (surface := self._surfaces.get(key := (summary.digest, materials, data))):
-            arrays = arrays and self._by_content.setdefault(summary.digest, arrays)
-            surface = self._surfaces[key] = Surface(
-                summary, arrays, materials or (None,), data, Subject.of(obj.original)
+            arrays, wants = (
+                arrays and self._by_content.setdefault(summary.digest, arrays),
+                self._wants(materials),
             )
-            for material in materials:
-                if (uv := self.tangent_uv(material, summary.layout)) is not None:
-                    make = functools.partial(mesh_reading.tangents, obj, summary.layout.uvs[uv])
-                    surface.tangents[uv] = self._cache.get(("tangents", summary.digest, uv), make)
+            user, layout = Subject.of(obj.original), summary.layout
+            surface = self._surfaces[key] = Surface(summary, arrays, materials or (None,), data, user, wants)
+            for uv in sorted({*map(layout.uv_index, wants.tangents)} - {None}):
+                make = functools.partial(mesh_reading.tangents, obj, layout.uvs[uv])
+                surface.tangents[uv] = self._cache.get(("tangents", summary.digest, uv), make)
         return surface

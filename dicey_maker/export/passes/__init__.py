@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from ...gltf.asset import Asset
 from ..run import Run
-from . import shear, small_world
+from . import shear, small_world, units
 
 PASSES: tuple[Callable[[Asset, Run], None], ...] = (
+    units.to_metres,
+    units.name_light_unit,
     small_world.spell_twice,
     small_world.aim_lights,
     shear.split,

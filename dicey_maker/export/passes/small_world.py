@@ -20,12 +20,15 @@ def spell_twice(asset: Asset, run: Run) -> None:
 def aim_lights(asset: Asset, run: Run) -> None:
     """Each node gets a light of its own, which says where it shines."""
     table = asset.nodes
-    for row in list(table.properties) if run.options.engine.light_directions else ():
+    if not run.options.engine.light_directions:
+        return
+    worlds = table.world_matrices()
+    for row in list(table.properties):
         if found := table.extensions(row).get(LIGHTS):
             light, body = found["light"], found["light"].body()
             if body["type"] != "point":
                 # After AIM, the light shines along its node's Y in Blender's axes.
-                forward = table.world_matrix(row)[:3, 1]
+                forward = worlds[row, :3, 1]
                 direction = (forward / (np.linalg.norm(forward) or 1)).round(6) + 0.0
                 body["extras"] = body.get("extras", {}) | {"direction": to_gltf_vector(direction.tolist())}
             own = Element(light.kind, body, light.name, identity=str(row))

@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import bpy
-from bpy.types import ID, Action, Object
+from bpy.types import ID, Object
 
 from ...export import exporter
-from ...export.animation import rigs
+from ...export.animation.clips import Planner
+from ...export.animation.playback import Take
 from ...files.writing import Transaction
 from ...gltf.options import ExportOptions
 from ...rules import hierarchy, matrices
@@ -50,8 +51,8 @@ class Request:
     options: ExportOptions
     # Other add-ons' settings, which can look like custom properties where those add-ons are off.
     settings: list[tuple[ID, str]]
-    # Actions for the armature that nothing plays.
-    clips: list[Action]
+    # Actions for the armatures that nothing plays.
+    clips: list[tuple[Object, Take]]
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _request(objects: Sequence[Object], name: str) -> tuple[Request, list[ID]]:
     unrendered = hiding.unrendered_among(members[len(roots) :])
     unseen = [*(obj for obj in unrendered if not obj.visible_get()), *bundle.helpers]
     sources = bundle.sources.intersection(unseen)
-    clips = [action for action in rigs.spare_actions(parts) if action.users == action.use_fake_user]
+    clips = Planner(bpy.context.scene).spare_takes([obj for obj in parts if obj.pose], only_unused=True)
     request = Request(
         name=name,
         parts=_marks(parts, instance, sources),
@@ -131,13 +132,16 @@ def _request(objects: Sequence[Object], name: str) -> tuple[Request, list[ID]]:
         settings=_settings(bundle),
         clips=clips,
     )
-    return request, [*bundle.blocks, *clips]
+    return request, [*bundle.blocks, *(take.action for _, take in clips)]
 
 
 def _settings(bundle: Bundle) -> list[tuple[ID, str]]:
     blocks = [block for block in bundle.blocks if block.id_type != "KEY"]
     return [
-        (block, key) for block in blocks for key, _ in block.items() if versions.is_add_on_setting(block, key)
+        (block, key)
+        for block in blocks
+        for key, _ in block.items()
+        if key not in stored.SETTINGS and versions.is_add_on_setting(block, key)
     ]
 
 

@@ -9,6 +9,7 @@ from bpy.types import ID, Object, bpy_prop_collection
 from ...rules import data_paths
 from ...scene.data import references
 from ...scene.edits.parenting import Mount
+from ...scene.quirks import versions
 from ...scene.storage import stored
 from . import aspects
 from .aspects import ACTION, DATA, DRIVER, MATERIAL, ORDER, PARENT, TRACKS
@@ -124,9 +125,9 @@ def _copy_animation(path: str, source: Object, target: Object, twins: Mapping[An
     """Blender's operator would do this, but evaluates the whole scene on each call."""
     theirs, own = source.animation_data, target.animation_data or target.animation_data_create()
     if path == ACTION:
-        own.action = theirs and twins.get(theirs.action, theirs.action)
-        if own.action and (slot := getattr(theirs, "action_slot", None)):
-            own.action_slot = own.action.slots[slot.identifier]
+        versions.play(
+            own, theirs and twins.get(theirs.action, theirs.action), theirs and versions.slot_in(theirs)
+        )
     elif path == TRACKS:
         for track in own.nla_tracks[:]:
             own.nla_tracks.remove(track)

@@ -12,7 +12,7 @@ from ...rules import hierarchy
 from ..edits import selection
 
 # The interface's own, and those that come and go with their owner.
-_NOT_LOADED = ("window_managers", "screens", "workspaces", "libraries", "shape_keys", "all_ids")
+_NOT_LOADED = ("window_managers", "screens", "workspaces", "libraries", "shape_keys")
 
 
 @cache
@@ -22,7 +22,7 @@ def _kinds() -> dict[str, type]:
     return {
         prop.identifier: getattr(bpy.types, prop.fixed_type.identifier)
         for prop in listed
-        if prop.identifier not in _NOT_LOADED
+        if prop.identifier != "all_ids"
     }
 
 
@@ -31,7 +31,7 @@ def kind_of(block: ID) -> str:
 
 
 def everything() -> list[ID]:
-    return [block for kind in _kinds() for block in getattr(bpy.data, kind)[:]]
+    return [block for kind in _kinds() if kind not in _NOT_LOADED for block in getattr(bpy.data, kind)[:]]
 
 
 class Arrivals:

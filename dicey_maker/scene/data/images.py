@@ -7,9 +7,13 @@ import numpy as np
 from bpy.types import Image
 from numpy.typing import NDArray
 
-from ..storage.paths import in_blend
+from ..storage.paths import date, in_blend
 
 _SIGNATURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+
+
+# By session_uid: what told the file's version, and the answer.
+_opacity: dict[int, tuple[object, bool]] = {}
 
 
 def paths(image: Image) -> list[Path]:
@@ -18,7 +22,14 @@ def paths(image: Image) -> list[Path]:
         return []
     path = str(in_blend(image.filepath, image.library))
     if image.source == "TILED":
-        return [Path(path.replace("<UDIM>", str(tile.number))) for tile in image.tiles]
+        tiles = {
+            tile.number: f"u{(tile.number - 1) % 10 + 1}_v{(tile.number - 1001) // 10 + 1}"
+            for tile in image.tiles
+        }
+        return [
+            Path(path.replace("<UDIM>", str(number)).replace("<UVTILE>", name))
+            for number, name in tiles.items()
+        ]
     return [Path(path)]
 
 
@@ -59,3 +70,29 @@ def repaint(image: Image, values: NDArray[np.float32]) -> None:
 def title(image: Image) -> str:
     """The image's name without a folder or a file ending, so that no local path gets into the export."""
     return re.sub(r"^.*[/\\]|\.(png|jpe?g)(\.\d{3,})?$", "", image.name, flags=re.IGNORECASE)
+
+
+def darkens_where_clear(image: Image) -> bool:
+    """Whether the image has transparent pixels, and lets them change its color."""
+    is_coupled = image.alpha_mode in ("STRAIGHT", "PREMUL") and not image.colorspace_settings.is_data
+    return is_coupled and not is_opaque(image)
+
+
+def is_opaque(image: Image) -> bool:
+    """Looking at the pixels is slow, so the answer for a file is kept for as long as that stays the same."""
+    if image.alpha_mode == "NONE":
+        return True
+    if image.source != "FILE" or image.is_dirty:
+        return _is_opaque(image)
+    version = image.packed_file.size if image.packed_file else tuple(date(paths(image)[0]) or ())
+    if _opacity.get(image.session_uid, (None,))[0] != version:
+        head = saved_bytes(image)[0]
+        has_no_alpha = mime_type(head) == "image/jpeg" or (
+            mime_type(head) and head[25] in (0, 2) and b"tRNS" not in head[:4096]
+        )
+        _opacity[image.session_uid] = (version, bool(has_no_alpha) or _is_opaque(image))
+    return _opacity[image.session_uid][1]
+
+
+def _is_opaque(image: Image) -> bool:
+    return image.channels < 4 or bool(pixels(image)[..., 3].min(initial=1) > 0.998)

@@ -13,7 +13,7 @@ from ..quirks.columns import having
 from ..storage import stored
 from ..things import seats
 from ..transforms import channels
-from ..transforms.locating import located
+from ..transforms.locating import located, motion_frames
 from ..transforms.spaces import children_in, parent_of
 from . import hiding, selection
 from .outcome import Outcome
@@ -30,7 +30,7 @@ def shift(roots: Sequence[Object], offset: Floats) -> None:
     """Move new objects in world space. Their locks do not count, and keyed ones take it as a delta."""
     if having("constraints", roots):
         bpy.context.view_layer.update()
-    frames = located(roots).motion_frames[: len(roots)]
+    frames = motion_frames(located(roots))[: len(roots)]
     for obj, step in zip(roots, (matrices.inverses(frames)[:, :3, :3] @ offset).tolist()):
         channel = obj.delta_location if channels.is_keyed(obj, ("location",)) else obj.location
         channel[:] = [value + change for value, change in zip(channel, step)]

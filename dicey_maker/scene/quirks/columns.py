@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from ...rules.matrices import Floats
 
 # Looking a method up on a collection would first search Blender's own functions.
-_foreach_get = bpy_prop_collection.foreach_get
+fill = bpy_prop_collection.foreach_get
 
 
 def array(
@@ -25,7 +25,7 @@ def array(
     A known `count` saves asking Blender, which may walk the whole collection to tell.
     """
     values = np.empty((count or len(items)) * width, dtype)
-    _foreach_get(items, field, values)
+    fill(items, field, values)
     return values.reshape(-1, width) if width > 1 else values
 
 

@@ -8,8 +8,12 @@ from bpy.types import ID, Action, FCurve, Light, Material, NodeTree, Object, bpy
 
 from ...rules.data_paths import keyed
 
-# Blender's exporter fails on a node group whose library is gone. Later ones read what is plugged into it.
-FAILS_ON_MISSING_GROUPS = bpy.app.version < (5, 2)
+# Blender 4.2 also crashes on writing a file with nothing in it.
+HAS_WORKING_SPACES = bpy.app.version >= (5, 0)
+# The index of a Bump node's Height input. Its Normal is next.
+BUMP_HEIGHT = 3 if bpy.app.version >= (4, 5) else 2
+# Before slots, Blender's exporter named a clip after its NLA track, which let several actions play as one.
+CLIPS_BY_TRACK = bpy.app.version < (4, 4)
 
 
 def is_add_on_setting(owner: Any, key: str) -> bool:
@@ -76,14 +80,46 @@ def custom_properties(owner: bpy_struct) -> list[tuple[str, Any]]:
         return []
 
 
-def curves(action: Action) -> Iterator[FCurve]:
+def curves(action: Action, slot: Any = None) -> Iterator[FCurve]:
+    """Those of one slot, or all."""
     if bpy.app.version < (4, 4):
         yield from action.fcurves
         return
     for layer in action.layers:
         for strip in layer.strips:
             for bag in strip.channelbags:
-                yield from bag.fcurves
+                if not slot or bag.slot == slot:
+                    yield from bag.fcurves
+
+
+def groups(action: Any) -> list[Any]:
+    if bpy.app.version < (4, 4):
+        return action.groups[:]
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return [group for bag in bags for group in bag.groups]
+
+
+def slots(action: Action) -> list[Any]:
+    """An action without slots has one, None."""
+    return action.slots[:] if bpy.app.version >= (4, 4) else [None]
+
+
+def slot_in(user: Any) -> str | None:
+    """The identifier of the slot that animation data or a strip plays: "" before slots, None if it plays none."""
+    if bpy.app.version < (4, 4):
+        return "" if user.action else None
+    return user.action_slot.identifier if user.action and user.action_slot else None
+
+
+def slot_named(action: Action, identifier: str) -> Any:
+    return action.slots[identifier] if identifier else None
+
+
+def play(animation: Any, action: Action | None, identifier: str | None) -> None:
+    """For animation data, or a strip."""
+    animation.action = action
+    if identifier:
+        animation.action_slot = action.slots[identifier]
 
 
 def light_tint(light: Light) -> tuple[float, ...]:
@@ -99,14 +135,5 @@ def light_gain(obj: Object) -> float:
     return 2**light.exposure * (1.0 if light.normalize else light.area(matrix_world=obj.matrix_world))
 
 
-def is_opengl_normal_map(node: bpy_struct) -> bool:
-    """Whether a Normal Map node has green pointing up, as glTF does."""
-    return getattr(node, "convention", "OPENGL") == "OPENGL"
-
-
 # From 4.5 on, a path property must declare that it understands "//".
 RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
-# The option that makes Blender's glTF exporter write a PNG beside each WebP image.
-WEBP_FALLBACK = {
-    "export_compressed_images_fallback" if bpy.app.version >= (5, 3) else "export_image_webp_fallback": True
-}

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 
-from ...gltf.options import DEFAULTS, SETTINGS
+from ...gltf.options import DEFAULTS, MAX_TEXTURE, SETTINGS
 
 T = TypeVar("T", bound=type)
 
@@ -27,7 +27,7 @@ def with_export_settings(stored: bool = False, **more: Any) -> Callable[[T], T]:
                 if setting.choices
                 else BoolProperty(**common)
                 if isinstance(default, bool)
-                else IntProperty(min=0, **common)
+                else IntProperty(min=0, max=MAX_TEXTURE, subtype="PIXEL", **common)
             )
         return cls
 

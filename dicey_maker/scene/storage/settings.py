@@ -1,5 +1,6 @@
 """`scene.dicey`: the settings that are saved with the file."""
 
+import json
 from pathlib import Path
 
 from bpy.props import (
@@ -105,6 +106,9 @@ class DiceySettings(PropertyGroup):
         options=set(),
     )
     just_hidden: StringProperty(description="JSON: the names of the selected objects that Hide last hid")
+    skipped_clips: StringProperty(
+        description="JSON: the names of the clips that are unticked", update=_rebind
+    )
     bookmarks: CollectionProperty(type=DiceyBookmark)
     map_cell: FloatProperty(
         name="Cell Size",
@@ -139,3 +143,13 @@ def settings_of(scene: Scene) -> DiceySettings:
 
 
 CLASSES = (DiceyBookmark, DiceyLegendRow, DiceySettings)
+
+
+def skipped_clips(scene: Scene) -> list[str]:
+    """The worker's scene has no settings, so a prefab has all its clips."""
+    return json.loads(settings_of(scene).skipped_clips or "[]") if hasattr(scene, "dicey") else []
+
+
+def toggle_clip(scene: Scene, name: str) -> None:
+    settings_of(scene).skipped_clips = json.dumps(sorted({name} ^ {*skipped_clips(scene)}))
+    changes.announce()

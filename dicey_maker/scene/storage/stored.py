@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Material, Object
 
 from ...rules.refusal import Refusal
 from ...rules.wording import listed
@@ -28,17 +28,26 @@ ZONE_FIELDS = "dt_zone_fields"
 AMBIENT_COLOR = "dt_ambient_color"
 AMBIENT_INTENSITY = "dt_ambient_intensity"
 # The add-on's registered properties. They hold local paths, and can turn up among the custom properties.
-SETTINGS = ("dicey", "dicey_trash", "dicey_override_edits")
+SETTINGS = ("dicey", "dicey_trash", "dicey_override_edits", "dicey_max_texture")
 
 
 def register() -> None:
     Object.dicey_override_edits = bpy.props.StringProperty(
         name="Dicey Override Edits", options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}
     )
+    Material.dicey_max_texture = bpy.props.IntProperty(
+        name="Max Texture Size",
+        description="The longest side of this material's textures and bakes, in pixels. At 0, the export's holds",
+        subtype="PIXEL",
+        min=0,
+        max=16384,
+        options=set(),
+        override={"LIBRARY_OVERRIDABLE"},
+    )
 
 
 def unregister() -> None:
-    del Object.dicey_override_edits
+    del Object.dicey_override_edits, Material.dicey_max_texture
 
 
 def plain(value: Any) -> Any:

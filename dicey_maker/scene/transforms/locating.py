@@ -7,7 +7,8 @@ import numpy as np
 from bpy.types import Object
 
 from ...rules import hierarchy
-from .spaces import Spaces, parent_of
+from ...rules.matrices import Floats
+from .spaces import Spaces, carriers, parent_of
 
 
 def located(objects: Sequence[Object]) -> Spaces:
@@ -23,3 +24,20 @@ def located(objects: Sequence[Object]) -> Spaces:
         spaces.evaluated |= {row: np.array(probe.matrix_world, np.float64) for row, probe in probes.items()}
         bpy.data.batch_remove(probes.values())
     return spaces
+
+
+def motion_frames(spaces: Spaces) -> Floats:
+    """With other constraints too, where an object ends up no longer tells what carries it. So those pause."""
+    found = {row: pair for row in spaces.evaluated if (pair := carriers(spaces.objects[row]))[0]}
+    worlds = {row: spaces.worlds[row] for row in found}
+    for row, (_, others) in found.items():
+        if others and not spaces.objects[row].library:
+            for constraint in others:
+                constraint.enabled = False
+            bpy.context.view_layer.update()
+            worlds[row] = located([spaces.objects[row]]).worlds[0]
+            for constraint in others:
+                constraint.enabled = True
+    if any(others for _, others in found.values()):
+        bpy.context.view_layer.update()
+    return spaces.motion_frames(worlds)

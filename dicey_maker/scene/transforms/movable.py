@@ -17,7 +17,7 @@ from ..edits.outcome import Outcome
 from ..storage import stored
 from . import channels
 from .channel_edit import ChannelEdit
-from .locating import located
+from .locating import located, motion_frames
 from .spaces import Spaces, parent_of
 
 _LOCATION, _ROTATION, _SCALE = range(3)
@@ -38,7 +38,7 @@ class Movable:
                 f"Locked objects hold still: {listed(obj.name for obj in roots)}. Unlock them first."
             )
         self.objects = [spaces.objects[row] for row in rows.tolist()]
-        self.worlds, self._locks, self._frames = spaces.worlds[rows], locks[rows], spaces.motion_frames[rows]
+        self.worlds, self._locks, self._frames = spaces.worlds[rows], locks[rows], motion_frames(spaces)[rows]
         self.origins = self.worlds[:, :3, 3]
         if len(broken := (~matrices.finite(self.worlds)).nonzero()[0]):
             raise Refusal(f"{self._name(broken[0])} has a transform that is not a finite number. Reset it.")

@@ -1,13 +1,14 @@
 """Where objects are, worked out from their channels, since Blender's own matrices are stale on disabled objects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from operator import attrgetter
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Constraint, Object, Scene
+from numpy.typing import ArrayLike
 
 from ...rules import hierarchy, matrices
 from ...rules.matrices import Floats
@@ -29,10 +30,12 @@ def oddly_parented(obj: Object) -> bool:
     return obj.parent_type != "OBJECT" or (obj.parent.type == "CURVE" and obj.parent.data.use_path)
 
 
-def _is_only_carried(obj: Object) -> bool:
-    """With other constraints too, where the object ends up no longer tells what carries it."""
-    kinds = {each.type for each in obj.constraints if each.enabled}
-    return bool(kinds) and kinds <= _CARRYING
+def carriers(obj: Object) -> tuple[list[Constraint], list[Constraint]]:
+    """The constraints in effect that act as a further parent, and the others."""
+    active = [each for each in obj.constraints if each.enabled]
+    return [each for each in active if each.type in _CARRYING], [
+        each for each in active if each.type not in _CARRYING
+    ]
 
 
 class Spaces:
@@ -114,15 +117,17 @@ class Spaces:
     @cached_property
     def frames(self) -> Floats:
         frames = self.parent_worlds @ self.parent_inverses
-        return self._with_evaluated(frames, self._odd)
+        return self._with_worlds(frames, self._odd, self.worlds[self._odd])
 
-    @cached_property
-    def motion_frames(self) -> Floats:
-        """The spaces in which a change of the channels shows: the frames, and the constraints that carry them."""
-        rows = [row for row in self.evaluated if _is_only_carried(self.objects[row])]
-        carried = [row for row, is_flat in zip(rows, matrices.flat(self.bases[rows])) if not is_flat]
-        return self._with_evaluated(self.frames.copy(), carried) if carried else self.frames
+    def motion_frames(self, carried: Mapping[int, Floats]) -> Floats:
+        """The spaces in which a change of the channels shows. `carried` has where carriers alone put some rows."""
+        rows = [row for row, is_flat in zip(carried, matrices.flat(self.bases[list(carried)])) if not is_flat]
+        return (
+            self._with_worlds(self.frames.copy(), rows, [carried[row] for row in rows])
+            if rows
+            else self.frames
+        )
 
-    def _with_evaluated(self, frames: Floats, rows: list[int]) -> Floats:
-        frames[rows] = self.worlds[rows] @ matrices.inverses(self.bases[rows])
+    def _with_worlds(self, frames: Floats, rows: list[int], worlds: ArrayLike) -> Floats:
+        frames[rows] = worlds @ matrices.inverses(self.bases[rows])
         return frames

@@ -16,7 +16,7 @@ from ...scene.data import datablocks
 from ...scene.edits import selection
 from ...scene.storage import paths
 from ...scene.storage.option_properties import items, with_export_settings
-from ...scene.storage.settings import settings_of
+from ...scene.storage.settings import settings_of, toggle_clip
 from .. import layouts, live_timer, polls
 from ..progress import WithProgress
 from ..reporting import Result, reports, with_notes
@@ -144,6 +144,20 @@ class DICEY_OT_live_overwrite(Operator):
         return f"The other file is now {backups[-1].name}" if backups else None
 
 
+class DICEY_OT_clip_toggle(Operator):
+    """Export this clip, or leave it out"""
+
+    bl_idname = "dicey.clip_toggle"
+    bl_label = "Export Clip"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    name: StringProperty()
+
+    @reports
+    def execute(self, context: Context) -> None:
+        toggle_clip(context.scene, self.name)
+
+
 def export_menu_item(menu: Menu, _context: Context) -> None:
     menu.layout.operator("dicey.export", text="Dicey glTF (.glb/.gltf)")
 
@@ -152,4 +166,10 @@ def import_menu_item(menu: Menu, _context: Context) -> None:
     menu.layout.operator("dicey.import_scene", text="Dicey glTF (.glb/.gltf)")
 
 
-CLASSES = (DICEY_OT_export, DICEY_OT_import_scene, DICEY_FH_gltf, DICEY_OT_live_overwrite)
+CLASSES = (
+    DICEY_OT_export,
+    DICEY_OT_import_scene,
+    DICEY_FH_gltf,
+    DICEY_OT_live_overwrite,
+    DICEY_OT_clip_toggle,
+)

@@ -1,11 +1,12 @@
 """The Export panel, with Live Export and Check."""
 
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Context, Panel, UILayout, UIList
 
+from ...export.animation import listing
 from ...rules.findings import Finding, Severity
 from ...rules.wording import counted, listed
-from ...scene.storage.settings import settings_of
-from .. import layouts, live_timer
+from ...scene.storage.settings import settings_of, skipped_clips
+from .. import layouts, lists, live_timer, overview
 from ..layouts import InSidebar, button
 from ..operators import check
 
@@ -22,7 +23,46 @@ class DICEY_PT_export(InSidebar, Panel):
         row.scale_y = 1.3
         button(row, "dicey.export", "Export glTF…", "EXPORT")
         button(row, "dicey.import_scene", "", "IMPORT")
-        self.layout.row().prop(settings_of(context.scene), "target", expand=True)
+        form = self.layout.column()
+        form.use_property_split, form.use_property_decorate = True, False
+        form.prop(settings_of(context.scene), "target")
+        form.prop(settings_of(context.scene), "max_texture", text="Max Texture")
+
+
+def _clips(context: Context) -> list[str]:
+    return overview.of(context).derived("clips", None, lambda: [clip.name for clip in listing.clips()])
+
+
+class DICEY_UL_clips(UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        _data: object,
+        _item: object,
+        _icon: int,
+        _owner: object,
+        _name: str,
+        index: int,
+    ) -> None:
+        name = _clips(context)[index]
+        icon = "CHECKBOX_DEHLT" if name in skipped_clips(context.scene) else "CHECKBOX_HLT"
+        layouts.ListRow(layout).name_button("dicey.clip_toggle", name, icon, name=name)
+
+    def draw_filter(self, _context: Context, _layout: UILayout) -> None:
+        """The rows stand for clips, and have no names to filter by."""
+
+
+class DICEY_PT_clips(InSidebar, Panel):
+    bl_label = "Clips"
+    bl_parent_id = "DICEY_PT_export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        if names := _clips(context):
+            lists.draw(self.layout, "DICEY_UL_clips", "clip_rows", len(names), 8)
+        else:
+            layouts.paragraph(self.layout, "Nothing moves yet. Each action that you key becomes a clip.")
 
 
 class DICEY_PT_live_export(InSidebar, Panel):
@@ -102,4 +142,4 @@ def _draw_finding(box: UILayout, index: int, finding: Finding) -> None:
             button(row, "dicey.check_fix", finding.fix, index=index)
 
 
-CLASSES = (DICEY_PT_export, DICEY_PT_live_export, DICEY_PT_check)
+CLASSES = (DICEY_PT_export, DICEY_UL_clips, DICEY_PT_clips, DICEY_PT_live_export, DICEY_PT_check)

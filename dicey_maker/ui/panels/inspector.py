@@ -92,6 +92,8 @@ def _draw_own_settings(layout: UILayout, obj: Object) -> None:
         button(layout, "dicey.material_apply")
     elif obj.type in SURFACE_TYPES and not obj.active_material:
         button(layout, "dicey.material_new", icon="MATERIAL")
+    if obj.active_material:
+        _form(layout).prop(obj.active_material, "dicey_max_texture", text="Max Texture")
 
 
 def _draw_light(form: UILayout, obj: Object) -> None:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Action, Collection, Object
+from bpy.types import Collection, Object
 from numpy.typing import NDArray
 
 from ...export import exporter
+from ...export.animation.playback import Take
 from ...gamedata import extensions
 from ...gltf import png
 from ...gltf.elements import digest_of
@@ -19,6 +20,7 @@ from ...rules.findings import Findings
 from ...rules.steps import Progress, Steps, within
 from ...scene.edits import parenting
 from ...scene.edits.parenting import Move
+from ...scene.quirks import versions
 from ...scene.storage import marks, stored
 from ...scene.storage.marks import Mark
 from ...scene.transforms import channels
@@ -86,16 +88,18 @@ def _assemble(request: Request) -> tuple[Object, Collection]:
         if obj not in request.operands:
             obj.hide_render = obj in request.unrendered
             collection.objects.link(obj)
-        for clip in request.clips if obj.pose else ():
-            _stash(clip, obj)
+    for armature, take in request.clips:
+        _stash(take, armature)
     return root, collection
 
 
-def _stash(clip: Action, armature: Object) -> None:
+def _stash(take: Take, armature: Object) -> None:
     """On a muted track, as Blender's own Stash does, so that it stays with the armature."""
     track = (armature.animation_data or armature.animation_data_create()).nla_tracks.new()
-    track.name, track.mute = clip.name, True
-    track.strips.new(clip.name, int(clip.frame_range[0]), clip)
+    track.name, track.mute = take.name, True
+    versions.play(
+        track.strips.new(take.name, int(take.action.frame_range[0]), take.action), take.action, take.slot
+    )
 
 
 def _asset_file(collection: Collection, picture: NDArray[np.uint8]) -> bytes:

@@ -1,12 +1,15 @@
 """Sets the worker's stage: what was handed over, in a scene of our own, and nothing else."""
 
+import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import ID, DriverTarget, Object
+from numpy.typing import NDArray
 
 from ...rules import data_paths
 from ...scene.data import datablocks, images, scene_inputs
@@ -21,7 +24,8 @@ def load(path: Path, handover: Handover) -> dict[Address, ID]:
     """Gives the blocks by their addresses in the artist's file."""
     bpy.context.preferences.experimental.override_auto_resync = False
     try:
-        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+        if path.exists():
+            bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     except RuntimeError:
         # Blender opens the file, and then complains of each override that came without its hierarchy.
         if not bpy.data.filepath:
@@ -44,9 +48,12 @@ def load(path: Path, handover: Handover) -> dict[Address, ID]:
         if block.name != name:
             block.name = name
 
+    blocks |= {key: blocks[user].shape_keys for key, user in handover.shape_keys.items()}
     values, painted, files = handover.inputs.load(blocks.__getitem__)
     for image, pixels in painted.items():
         images.repaint(image, pixels)
+        # Cycles would read the file, or what was packed before.
+        image.pack()
     for file in files:
         file.set(file.text)
     _set_scene(values, blocks.values())
@@ -92,3 +99,17 @@ def show(objects: Iterable[Object]) -> None:
     for obj in objects:
         bpy.context.scene.collection.objects.link(obj)
     bpy.context.view_layer.update()
+
+
+def render(width: int, height: int, samples: int) -> NDArray[np.float32]:
+    """With Cycles. The values are linear, so it needs no view transform, whose names differ between configurations."""
+    scene = bpy.context.scene
+    settings = scene.render
+    settings.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", samples, False
+    settings.resolution_x, settings.resolution_y, settings.resolution_percentage = width, height, 100
+    settings.pixel_aspect_x = settings.pixel_aspect_y = 1
+    settings.image_settings.file_format, settings.image_settings.color_mode = "OPEN_EXR", "RGBA"
+    with tempfile.TemporaryDirectory() as folder:
+        settings.filepath = str(path := Path(folder, "render.exr"))
+        bpy.ops.render.render(write_still=True)
+        return images.pixels(bpy.data.images.load(str(path)))

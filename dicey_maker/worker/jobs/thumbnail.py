@@ -1,8 +1,6 @@
 """Renders a prefab's picture."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -11,9 +9,9 @@ from mathutils import Vector
 from numpy.typing import NDArray
 
 from ...rules import colours
-from ...scene.data import images
 from ...scene.quirks import versions
 from ...scene.transforms.extents import Extents
+from . import stage
 
 SIZE = 128
 VIEW_FROM = Vector((1, -1, 0.75)).normalized()
@@ -46,14 +44,7 @@ def render(roots: Sequence[Object]) -> NDArray[np.uint8]:
         0.6,
         1,
     )
-    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 24, False
-    scene.render.resolution_x = scene.render.resolution_y = SIZE
-    scene.render.resolution_percentage, scene.render.film_transparent = 100, True
-    # Linear values, so that it needs no view transform, whose names differ between color configurations.
-    scene.render.image_settings.file_format, scene.render.image_settings.color_mode = "OPEN_EXR", "RGBA"
-    with tempfile.TemporaryDirectory() as folder:
-        scene.render.filepath = str(path := Path(folder, "thumbnail.exr"))
-        bpy.ops.render.render(write_still=True)
-        pixels = images.pixels(bpy.data.images.load(str(path)))
+    scene.render.film_transparent = True
+    pixels = stage.render(SIZE, SIZE, 24)
     pixels[..., :3] = colours.encoded(pixels[..., :3] / np.maximum(pixels[..., 3:], 1e-6))
     return colours.to_bytes(pixels)

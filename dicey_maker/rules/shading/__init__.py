@@ -1,0 +1,1 @@
+"""Shader nodes as values that can be simplified, compared and rebuilt."""
