@@ -69,8 +69,8 @@ class Document:
                 entries[index] = entries[index]._replace(name=element.name)
             return index
         fields = element.texts[0]
-        for number, link in enumerate(element.links, 1):
-            fields += f"{self.add(link)}{element.texts[number]}"
+        for link, text in zip(element.links, element.texts[1:]):
+            fields += f"{self.add(link)}{text}"
         if element.kind == "bufferViews" and element.blob:
             fields = self._stow(element.blob) + (f",{fields}" if fields else "")
         index = self._indices[element.digest] = len(entries)

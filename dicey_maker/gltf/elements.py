@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -194,6 +194,28 @@ def accessor(
     source = source or digest_of(view_fields, fields, values.ravel())
     view = Element.written("bufferViews", (view_fields,), (), source, Blob(values, source))
     return Element.written("accessors", ('"bufferView":', fields), (view,), source + b"accessor")
+
+
+def samplers(curves: Sequence[tuple[NDArray[np.float32], NDArray[np.float32]]]) -> list[Json]:
+    """The input and the output of each pair of rising times and values. They all share one buffer view."""
+    blob = Blob(np.concatenate([rows.ravel() for pair in curves for rows in pair]))
+    views, offset = (Element.written("bufferViews", ("",), (), blob.digest + b"keys", blob),), 0
+
+    def part(rows: NDArray[np.float32], bounds: str = "") -> Element:
+        nonlocal offset
+        fields = f',"byteOffset":{offset},"componentType":5126,"count":{len(rows)},"type":"{_SHAPES[rows.shape[1:]]}"'
+        offset += rows.nbytes
+        return Element.written(
+            "accessors", ('"bufferView":', fields + bounds), views, blob.digest + (fields + bounds).encode()
+        )
+
+    return [
+        {
+            "input": part(times, f',"min":[{times.item(0):.9g}],"max":[{times.item(-1):.9g}]'),
+            "output": part(values),
+        }
+        for times, values in curves
+    ]
 
 
 def sparse_accessor(values: NDArray[np.float32]) -> Element:

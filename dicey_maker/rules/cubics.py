@@ -1,45 +1,101 @@
-"""Follows a motion that is dear to evaluate with few samples: four to a span, and a cubic through them."""
+"""Follows many tracks with few samples: four to a span, and a cubic through them. Lines are then cut from that."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .keyframes import INSTANT, Indices
+from . import quaternions
+from .keyframes import INSTANT, Indices, Samples
 from .matrices import Floats
 
-# What a parabola through three of four samples misses, as a share of their third difference.
-_PARABOLA_MISSES = 1 / 16
-_AT_THE_MIDDLE = np.array([-1, 9, 9, -1]) / 16
+# Shares of a span: the four that make the cubic, and two that check it. They are ninths, so a third reuses them.
+_PROBES = np.array([0, 3, 6, 9, 1, 5]) / 9
+# From four samples to a cubic's terms, to its second derivative at both ends, and to its values at the checks.
+_TERMS = np.linalg.inv(np.vander(_PROBES[:4], increasing=True))
+_BENDS = np.array([[0, 0, 2, 0], [0, 0, 2, 6]]) @ _TERMS
+_CHECKS = np.vander(_PROBES[4:], 4, increasing=True) @ _TERMS
 
 
-def frames_for(
-    evaluate: Callable[[Floats], Floats], moments: Floats, tolerances: Callable[[], Floats]
-) -> Floats:
-    """The ends of spans in which a cubic is true, and the two frames that cut each into thirds.
+class Spans(NamedTuple):
+    """A row for each span, by track and then by time. `frames` are its ends and thirds, and `values` those there."""
 
-    `evaluate` gives a row of numbers for each frame of some spans, and then `tolerances` one for each column.
+    tracks: Indices
+    frames: Floats
+    values: Floats
+
+
+def _counted(counts: Indices) -> tuple[Indices, Floats]:
+    """For things that are each cut into so many parts: the thing of each part, and the share at which it starts."""
+    things = np.arange(len(counts)).repeat(counts)
+    return things, (np.arange(len(things)) - (counts.cumsum() - counts)[things]) / counts[things]
+
+
+def followed(
+    evaluate: Callable[[Indices, Floats], Floats],
+    tracks: Indices,
+    moments: Floats,
+    longest: Floats | float,
+    tolerances: Callable[[Indices, Floats], Floats],
+) -> Spans:
+    """Spans in which a cubic is true. They end at each of the sorted `moments`, and none is past the `longest`.
+
+    `tolerances` is asked after `evaluate`, with the spans' tracks and lengths. It gives a row for each.
     """
-    done, spans = [moments[-1:]], np.column_stack([moments[:-1], moments[1:]])
-    while len(spans):
-        frames = spans[:, :1] + np.diff(spans) * np.arange(4) / 3
-        frames[:, 3] = spans[:, 1]
-        rows = evaluate(np.column_stack([frames, spans.mean(axis=1)]))
-        bends = np.diff(rows[:, :4], 2, axis=1)
-        bend, change = np.abs(bends).max(axis=1), np.abs(bends[:, 1] - bends[:, 0])
-        # Where the bend changes slowly, a cubic is that much better again. At a corner it is no better.
-        misses = _PARABOLA_MISSES * change * np.minimum(1, 2 * change / np.maximum(bend, 1e-30))
-        # A corner in the middle looks like a parabola to those four.
-        misses = np.maximum(misses, np.abs(_AT_THE_MIDDLE @ rows[:, :4] - rows[:, 4]))
-        is_true = (misses <= tolerances()).all(axis=1) | (spans[:, 1] - spans[:, 0] <= 1.5 * INSTANT)
-        done.append(frames[is_true, :3].ravel())
-        spans = np.column_stack([frames[~is_true, :3].ravel(), frames[~is_true, 1:].ravel()])
-    return np.sort(np.concatenate(done))
+    pairs = (tracks[1:] == tracks[:-1]).nonzero()[0]
+    lengths = moments[pairs + 1] - moments[pairs]
+    counts = np.ceil(lengths / np.broadcast_to(longest, len(tracks))[pairs] - 1e-6).clip(1).astype(np.intp)
+    cut, shares = _counted(counts)
+    tracks, starts, lengths = (
+        tracks[pairs][cut],
+        moments[pairs][cut] + lengths[cut] * shares,
+        (lengths / counts)[cut],
+    )
+    done = []
+    while len(tracks):
+        frames = (starts[:, None] + lengths[:, None] * _PROBES).round(7)
+        values = evaluate(tracks.repeat(len(_PROBES)), frames.ravel()).reshape(*frames.shape, -1)
+        misses = np.abs(_CHECKS @ values[:, :4] - values[:, 4:]).max(axis=1)
+        is_true = (misses <= tolerances(tracks, lengths)).all(axis=1) | (lengths <= 1.5 * INSTANT)
+        done.append(Spans(tracks[is_true], frames[is_true, :4], values[is_true, :4]))
+        tracks, starts, lengths = (
+            tracks[~is_true].repeat(3),
+            frames[~is_true, :3].ravel(),
+            lengths[~is_true].repeat(3) / 3,
+        )
+    spans = Spans(*map(np.concatenate, zip(*done)))
+    order = np.lexsort((spans.frames[:, 0], spans.tracks))
+    return Spans(*(rows[order] for rows in spans))
 
 
-def at(frames: Floats, values: Floats, tracks: Indices, times: Floats) -> Floats:
-    """`values` has each track's row at each of the frames from `frames_for`."""
-    first = 3 * (frames[::3].searchsorted(times, "right") - 1).clip(0, len(frames) // 3 - 1)
-    s = 3 * (times - frames[first]) / (frames[first + 3] - frames[first])
-    a, b, c = s - 1, s - 2, s - 3
-    weights = np.column_stack([-a * b * c / 6, s * b * c / 2, -s * a * c / 2, s * a * b / 6])
-    return np.einsum("nk,nkw->nw", weights, values[tracks[:, None], first[:, None] + np.arange(4)])
+def straightened(spans: Spans, tolerances: Floats, is_rotation: bool) -> tuple[Samples, NDArray[np.bool_]]:
+    """Samples between which a line stays within its track's tolerance, and which of them a curve surely needs."""
+    tracks, frames, values = spans
+    bends = _BENDS @ values
+    if is_rotation:
+        # A steady turn bends toward the origin, and so does the arc between two keys.
+        ends = values[:, ::3]
+        bends = 2 * (bends - ends * np.einsum("nkw,nkw->nk", bends, ends)[..., None])
+    sags = np.sqrt(np.einsum("nkw,nkw->nk", bends, bends).max(axis=1)) / 8
+    lengths = frames[:, 3] - frames[:, 0]
+    counts = (
+        np.minimum(np.ceil(np.sqrt(sags / tolerances[tracks])), lengths / (2 * INSTANT))
+        .clip(1)
+        .astype(np.intp)
+    )
+    # The last span of a track also gives its end.
+    is_last = np.diff(tracks, append=-1) != 0
+    own, shares = _counted(counts + is_last)
+    shares *= (1 + is_last / counts)[own]
+    terms, share = (_TERMS @ values).transpose(1, 0, 2), shares[:, None]
+    rows = terms[3].take(own, 0)
+    for term in terms[2::-1]:
+        rows *= share
+        rows += term.take(own, 0)
+    samples = Samples(
+        tracks[own],
+        frames[own, 0] + lengths[own] * shares,
+        quaternions.normalized(rows) if is_rotation else rows,
+    )
+    return samples, (counts > 1)[own]

@@ -12,8 +12,6 @@ from .matrices import Floats
 Indices = NDArray[np.intp]
 # In frames. What changes within this time snaps.
 INSTANT = 1 / 256
-# A line's error falls to a ninth when its span is cut in three, or to a third at a corner.
-_SURELY_FINE, _FINE_ONCE_CUT = 0.5, 3
 
 
 class Samples(NamedTuple):
@@ -51,44 +49,14 @@ def turn_error(tolerances: Floats) -> Error:
     return error
 
 
-def refined(
-    evaluate: Callable[[Indices, Floats], Floats], tracks: Indices, times: Floats, error: Error
-) -> Samples:
-    """Sample at these sorted times, and between them wherever a line would stray."""
-    found = [first := Samples(tracks, times, evaluate(tracks, times))]
-    pairs = (tracks[1:] == tracks[:-1]).nonzero()[0]
-    low, high = first.taken(pairs), first.taken(pairs + 1)
-    while (is_wide := high.times - low.times > 1.5 * INSTANT).any():
-        low, high, thirds, worst = low.taken(is_wide), high.taken(is_wide), [], np.zeros(is_wide.sum())
-        for share in (1 / 3, 2 / 3):
-            at = low.times + (high.times - low.times) * share
-            thirds.append(Samples(low.tracks, at, evaluate(low.tracks, at)))
-            worst = np.maximum(
-                worst, error(low.tracks, low.values, high.values, np.full(len(at), share), thirds[-1].values)
-            )
-        found += [each.taken(worst > _SURELY_FINE) for each in thirds]
-        points = [each.taken(worst > _FINE_ONCE_CUT) for each in (low, *thirds, high)]
-        low, high = _joined(points[:-1]), _joined(points[1:])
-    everything = _joined(found)
-    return everything.taken(np.lexsort((everything.times, everything.tracks)))
-
-
-def _joined(parts: list[Samples]) -> Samples:
-    return Samples(*map(np.concatenate, zip(*parts)))
-
-
-def reduced(samples: Samples, error: Error) -> Samples:
+def reduced(samples: Samples, is_needed: NDArray[np.bool_], tolerances: Floats, is_rotation: bool) -> Samples:
     """Each round keeps the worst sample of each span that has a bad one. A track that never changes keeps one."""
-    tracks, times, values = samples
+    (tracks, times, values), error = samples, (turn_error if is_rotation else line_error)(tolerances)
     is_first = np.diff(tracks, prepend=-1) != 0
     starts = is_first.nonzero()[0]
-    firsts = values[starts[is_first.cumsum() - 1]]
-    moves = (
-        np.maximum.reduceat(error(tracks, firsts, firsts, np.zeros(len(times)), values), starts)
-        > _SURELY_FINE
-    )
-    is_moving = moves[is_first.cumsum() - 1]
-    is_kept = is_first | (is_moving & np.append(is_first[1:], True))
+    ranges = (np.maximum.reduceat(values, starts) - np.minimum.reduceat(values, starts)).max(axis=1)
+    is_moving = (ranges > tolerances[tracks[starts]] / 4).repeat(np.diff(starts, append=len(tracks)))
+    is_kept = is_first | (is_moving & (is_needed | np.append(is_first[1:], True)))
     open_rows = (is_moving & ~is_kept).nonzero()[0]
     while len(open_rows):
         kept = is_kept.nonzero()[0]

@@ -68,10 +68,7 @@ def _write_blend(blocks: list[ID], path: Path) -> dict[Address, Address]:
     ]
     arrivals = Arrivals() if foreign else None
     try:
-        copies = {block: twins.local_copy(block) for block in foreign}
-        for block, copy in copies.items():
-            if isinstance(block, Object) and block.data in copies:
-                copy.data = copies[block.data]
+        copies = twins.copy_all([], foreign)
         written = {block: copies.get(block, block) for block in blocks}
         path.unlink(missing_ok=True)
         # Even with no data, the file says which color space is worked in.

@@ -10,7 +10,7 @@ from tests.support.prefabs import another_file
 from tests.support.snapshots import snapshot
 from tests.support.state import refused
 
-SEEDS = range(14)
+SEEDS = range(20)
 
 
 def family(root):

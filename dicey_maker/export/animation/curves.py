@@ -107,9 +107,9 @@ class Evaluator:
         is_odd = ((kinds > _BEZIER) & ~is_last) | (
             is_bezier & (thirds > 1e-4 * spans) & self._terms[:, 1:].any(axis=1)
         )
-        self._is_odd = is_open | (np.bincount(self._owners, is_odd, len(counts)) > 0)
+        self.is_odd = is_open | (np.bincount(self._owners, is_odd, len(counts)) > 0)
         varies = self._terms[:, 1:].any(axis=1) | ((following != own) & ~is_last)
-        self.varies = self._is_odd | (np.bincount(self._owners, varies, len(counts)) > 0)
+        self.varies = self.is_odd | (np.bincount(self._owners, varies, len(counts)) > 0)
         self._snaps = (np.roll(kinds, 1) == _CONSTANT) & ~np.roll(is_last, 1)
 
     def moments(self) -> tuple[Indices, Floats]:
@@ -132,7 +132,7 @@ class Evaluator:
             )
             result = a + share * (b + share * (c + share * d))
         # Modifiers, easings and handles of the artist's own are left to Blender.
-        odd = self._is_odd[curves].nonzero()[0]
+        odd = self.is_odd[curves].nonzero()[0]
         result[odd] = [
             self._curves[row].evaluate(at) for row, at in zip(curves[odd].tolist(), frames[odd].tolist())
         ]

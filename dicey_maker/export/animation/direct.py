@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Key
 
+from ...rules import cubics
 from ...rules.keyframes import Indices
 from ...rules.matrices import Floats
 from . import keys
@@ -14,6 +15,9 @@ from .curves import Curves, Evaluator
 from .keys import Keys
 from .targets import ROTATION, WEIGHTS, Property, Tolerance
 from .tracks import LINEAR, Channels
+
+# In frames. Curves that do more than their keys say are looked at in every frame.
+_LONGEST_SPAN = 27
 
 
 class Request(NamedTuple):
@@ -103,12 +107,22 @@ def sample(table: Channels, requests: Sequence[Request]) -> list[dict[Property, 
         return table.tracks.values(rows[tracks], values)
 
     tracks, frames = _moments(evaluator, curves, spans)
-    found: dict[int, Keys] = {}
-    is_rotation = table.tracks.modes[rows] < LINEAR
+    everyone, is_rotation = np.arange(len(rows)), table.tracks.modes[rows] < LINEAR
+    found = list(map(Keys, spans[:, :1], evaluate(everyone, spans[:, 0])[:, None]))
+    moves = np.bincount(tracks, minlength=len(rows)) > 1
+    longest = np.where(np.append(evaluator.is_odd, False)[curves].any(axis=1), 1, _LONGEST_SPAN)
     for turns in (True, False):
-        if (own := is_rotation[tracks] == turns).any():
-            made = keys.fewest(evaluate, tracks[own], frames[own], limits, turns)
-            found.update(zip((is_rotation == turns).nonzero()[0].tolist(), made))
+        if (chosen := moves & (is_rotation == turns)).any():
+            own = chosen[tracks]
+            followed = cubics.followed(
+                evaluate,
+                tracks[own],
+                frames[own],
+                longest[tracks[own]],
+                lambda each, _: limits[each, None] / 8,
+            )
+            for track, made in zip(everyone[chosen].tolist(), keys.fewest(followed, limits, turns)):
+                found[track] = made
     results = []
     for start, count in zip(accumulate(counts, initial=0), counts):
         own_keys = {props[track]: found[track] for track in range(start, start + count)}
@@ -122,11 +136,9 @@ def sample(table: Channels, requests: Sequence[Request]) -> list[dict[Property, 
 
 
 def _moments(evaluator: Evaluator, curves: Indices, spans: Floats) -> tuple[Indices, Floats]:
-    """Each track that can change starts with every frame and every key. Any other needs one sample."""
+    """Each track that can change has its span's ends, and every key."""
     varies = np.append(evaluator.varies, False)[curves].any(axis=1)
-    counts = np.where(varies, np.ceil(spans[:, 1] - spans[:, 0]).astype(np.intp) + 1, 1)
-    tracks = np.arange(len(curves)).repeat(counts)
-    frames = spans[tracks, 0] + np.arange(len(tracks)) - (counts.cumsum() - counts)[tracks]
+    tracks, frames = varies.nonzero()[0].repeat(2), spans[varies].ravel()
     owners, moments = evaluator.moments()
     order = owners.argsort(kind="stable")
     owners, moments = owners[order], moments[order]

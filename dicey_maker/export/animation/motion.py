@@ -281,7 +281,7 @@ class _Gathering:
             if each in clip.solos
         ]
         start, end = clip.span
-        frames = [np.arange(start, end), [end]]
+        frames = [np.array([start, end], float)]
         for take in (take for takes in heard.values() for take in takes):
             frames.append(Evaluator([planner.curves(take.action, take.slot)]).moments()[1] + take.shift)
         moments = np.unique(np.concatenate(frames).clip(start, end).round(4))

@@ -20,7 +20,7 @@ from .skeletons import Skeleton
 from .targets import Tolerance
 
 # In metres: how far one node's keys may put a vertex from where Blender has it. A chain of nodes shares it.
-TOLERANCE = 8e-4
+TOLERANCE = 6e-4
 _LEAST_REACH, _REACH_OF_AIMED = 0.25, 4
 _WRITTEN = (*channels.TRANSFORMS, "pose.", "constraints", "[")
 
@@ -57,7 +57,7 @@ def tolerances(
     spaces: Spaces,
     metres: float,
 ) -> dict[Object, Tolerance]:
-    """The farther an object's contents reach, the finer its turns must be. Powers of two keep a cached clip good."""
+    """The farther an object's contents reach, the finer its turns must be. Few steps keep a cached clip good."""
     children = hierarchy.children_of(spaces.parented, parent_of)
     families = [hierarchy.with_descendants([obj], children) for obj in objects]
     everyone = list(dict.fromkeys(member for family in families for member in family))
@@ -75,15 +75,16 @@ def tolerances(
             _REACH_OF_AIMED if obj.type in aimed.TYPES else _LEAST_REACH,
         )
         chain = [*hierarchy.with_ancestors([obj], parent_of)[1:], *family]
+        # Errors add up by their squares, and down a chain of bones each has less to swing.
         links = sum(
-            1 + (skeletons[each].depth if each in skeletons else 0)
+            1 + (skeletons[each].depth / 3 if each in skeletons else 0)
             for each in chain
             if each in moving or each == obj
         )
         share = TOLERANCE / math.sqrt(min(links, 64))
         found[obj] = Tolerance(
             *(
-                2.0 ** math.floor(math.log2(share / each)) if math.isfinite(each) else share
+                2 ** (math.floor(2 * math.log2(share / each)) / 2) if math.isfinite(each) else share
                 for each in (max(size, 1), reach)
             )
         )

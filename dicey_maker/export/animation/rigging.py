@@ -188,15 +188,17 @@ def _is_same(a: list[float], b: list[float], path: str) -> bool:
 def _animation(
     clip: Clip, parts: list[tuple[Part, list[Property], list[Any]]], rate: float, extras: Json
 ) -> Element | None:
-    channels, samplers = [], []
+    channels, curves = [], list[tuple[Keys, str]]()
     for part, props, homes in parts:
         for name, path in props:
             own = part.keys.get((name, path), _UNCOMPENSATED if path == COMPENSATION else None)
             if own and (found := [target for home in homes if (target := _target(home, name, path))]):
-                channels += [{"sampler": len(samplers), "target": target} for target in found]
-                samplers.append(keys.sampler(Keys(own.frames + part.shift, own.values), path, rate))
-    body = present(channels=channels, samplers=samplers, extras=extras)
-    return Element("animations", body, clip.name, identity=clip.name) if channels else None
+                channels += [{"sampler": len(curves), "target": target} for target in found]
+                curves.append((Keys(own.frames + part.shift, own.values), path))
+    if not channels:
+        return None
+    body = present(channels=channels, samplers=keys.samplers(curves, rate), extras=extras)
+    return Element("animations", body, clip.name, identity=clip.name)
 
 
 def _target(home: Any, name: str, path: str) -> Json | None:

@@ -14,7 +14,7 @@ from ...export.animation import evaluated, keys, playback
 from ...export.animation.evaluated import Reader, Sampling, Watched
 from ...export.animation.keys import Keys
 from ...export.animation.targets import ROTATION, Property
-from ...rules import cubics, data_paths, keyframes, quaternions
+from ...rules import cubics, data_paths, keyframes
 from ...rules.findings import Findings
 from ...rules.hierarchy import children_of
 from ...rules.keyframes import Indices
@@ -28,7 +28,9 @@ from . import stage
 # Of a light's, a camera's or a material's setting, as a share of its largest value.
 _SETTING_TOLERANCE = 1e-3
 # In tolerances: how far the cubics may stray. Bones share theirs along a chain, and seldom all have a corner.
-_OF_BONES, _OF_OBJECTS = 2, 0.25
+_OF_BONES, _OF_OBJECTS, _JITTER = 2, 0.25, 6
+# In frames, and the digits by which two frames are the same.
+_LONGEST_SPAN, _DIGITS = 4, 5
 
 
 def run(samplings: list[Sampling]) -> Steps[list[Result]]:
@@ -117,8 +119,8 @@ class _Sampler:
         )
         return {prop: np.array([row.get(prop, value) for row in rows]) for prop, value in first.items()}
 
-    def _rows(self, spans: Floats) -> Floats:
-        frames, order = np.unique(spans, return_inverse=True)
+    def _rows(self, _tracks: Indices, times: Floats) -> Floats:
+        frames, order = np.unique(times.round(_DIGITS), return_inverse=True)
         parts, limits = [], []
         for index, each in enumerate(self._watched):
             if each.hanging:
@@ -133,10 +135,20 @@ class _Sampler:
                     limits += [_tolerance(each, prop, rows)] * rows.shape[1]
         if not len(self._limits):
             self._limits = np.array(limits)
-        return np.hstack([np.empty((len(frames), 0)), *parts])[order.reshape(spans.shape)]
+        return np.hstack([np.empty((len(frames), 0)), *parts])[order]
+
+    def _allowed(self, _tracks: Indices, lengths: Floats) -> Floats:
+        """The IK solver stops when it is near enough, which makes bones jitter. That is not worth following."""
+        has_bones = any(each.bones for each in self._watched)
+        return self._limits * np.where(has_bones & (lengths < 1.5), _JITTER, 1)[:, None]
 
     def keys(self, findings: Findings) -> list[dict[Property, Keys]]:
-        frames = cubics.frames_for(self._rows, self._frames, lambda: self._limits)
+        frames = self._frames
+        if len(frames) > 1:
+            spans = cubics.followed(
+                self._rows, np.zeros(len(frames), np.intp), frames, _LONGEST_SPAN, self._allowed
+            )
+            frames = np.append(spans.frames[:, :3], frames[-1]).round(_DIGITS)
         results = []
         for index, (each, reader) in enumerate(zip(self._watched, self._readers)):
             if each.hanging:
@@ -174,9 +186,12 @@ def _reduced(watched: Watched, columns: dict[Property, Floats], frames: Floats) 
 
 
 def _keys(frames: Floats, values: Floats, limits: Floats, is_rotation: bool) -> list[Keys]:
-    def evaluate(tracks: Indices, times: Floats) -> Floats:
-        rows = cubics.at(frames, values, tracks, times)
-        return quaternions.normalized(rows) if is_rotation else rows
-
-    tracks, times = np.arange(len(values)).repeat(len(frames[::3])), np.tile(frames[::3], len(values))
-    return keys.fewest(evaluate, tracks, times, limits, is_rotation)
+    """The frames are the ends and the thirds of spans, and `values` has each track's at each."""
+    places = np.arange(0, len(frames) - 1, 3)[:, None] + np.arange(4)
+    tracks, rows = (
+        np.arange(len(values)).repeat(len(places)),
+        values[:, places].reshape(-1, 4, values.shape[2]),
+    )
+    return keys.fewest(
+        cubics.Spans(tracks, np.tile(frames[places], (len(values), 1)), rows), limits, is_rotation
+    )

@@ -12,7 +12,7 @@ from bpy.types import ID, DriverTarget, Object
 from numpy.typing import NDArray
 
 from ...rules import data_paths
-from ...scene.data import datablocks, images, scene_inputs
+from ...scene.data import datablocks, images, references, scene_inputs
 from ..handover import Handover
 from ..messages import Address, address
 
@@ -32,9 +32,14 @@ def load(path: Path, handover: Handover) -> dict[Address, ID]:
             raise
     present = {address(block): block for block in datablocks.everything()}
     blocks = {wanted: present[found] for found, wanted in handover.stand_ins.items()}
+    shape_keys = {}
     for wanted, stand_in in blocks.items():
         if (original := present.get(wanted, stand_in)) != stand_in:
-            _replace(original, stand_in)
+            original.user_remap(stand_in)
+            if keys := getattr(original, "shape_keys", None):
+                shape_keys[keys] = stand_in.shape_keys
+    # Remapping would also hand the stand-in's shape keys to the original, with which they would be removed.
+    references.redirect(blocks.values() if shape_keys else (), shape_keys)
     # A driver drags the artist's scene along, with its compositor, its sequencer and its output settings.
     scene = bpy.data.scenes.new("Worker")
     for other in bpy.data.scenes[:]:
@@ -58,12 +63,6 @@ def load(path: Path, handover: Handover) -> dict[Address, ID]:
         file.set(file.text)
     _set_scene(values, blocks.values())
     return blocks
-
-
-def _replace(original: Any, stand_in: Any) -> None:
-    if getattr(original, "shape_keys", None) and stand_in.shape_keys:
-        original.shape_keys.user_remap(stand_in.shape_keys)
-    original.user_remap(stand_in)
 
 
 def _set_scene(values: dict[str, Any], blocks: Iterable[ID]) -> None:
