@@ -47,7 +47,10 @@ def run(*cases: str) -> None:
         scenes.DESIGN[name]()
         bpy.ops.wm.save_as_mainfile(filepath=str(Path("scene.blend").absolute()))
         # In turns, so that a slow spell of the machine falls on both exporters.
-        rounds = [(timed(bundled_export, runs=3), *first_and_next(7)) for _ in range(ROUNDS)]
+        rounds = [
+            (timed(bundled_export, runs=1), *first_and_next(2 if bpy.data.armatures else 5))
+            for _ in range(ROUNDS)
+        ]
         theirs, *ours = map(statistics.median, zip(*rounds))
         cells = (f"{ms(seconds)}, {times(theirs / seconds)}" for seconds in ours)
         row(name, ms(theirs), *cells, f"{_peak('bundled_export')}, {_peak('our_export')}")

@@ -30,10 +30,11 @@ from .gltf.options import ExportOptions
 from .gltf.registry import NodeExtension as NodeExtension
 from .importing import importer
 from .importing.importer import ImportReport
-from .library import clipboard, levels
+from .library import clipboard, levels, loaders
 from .library.levels import LevelReport
 from .library.prefabs import catalog, placing, updating
 from .rules import maps, steps
+from .rules.behaviour_types import Field as Field
 from .rules.behaviours import Behaviour
 from .rules.behaviours import make as make_behaviour
 from .rules.refusal import Refusal as Refusal
@@ -44,6 +45,7 @@ from .scene.edits import (
     grouping,
     hiding,
     parenting,
+    physics,
     restoring,
     selection,
     tagging,
@@ -245,8 +247,36 @@ def behaviors(obj: Object) -> list[Behaviour]:
 
 
 def behavior_add(objects: Objects, name: str, /, **parameters: object) -> Outcome:
-    """An object that has the behaviour keeps the parameters not given. Vectors are lists, in glTF's axes."""
+    """An object that has the behaviour keeps the parameters not given. Vectors are lists, in glTF's axes.
+
+    A reference is an object.
+    """
     return behaviours.add(list(objects), make_behaviour(name, parameters), parameters.keys())
+
+
+def behavior_define(name: str, /, **fields: Field) -> None:
+    """Add a type of behaviour to the project folder, or replace it: `health=api.Field("INTEGER", 10, minimum=0)`."""
+    behaviours.define(name, fields)
+
+
+def behavior_rename(name: str, new: str, *, field: str = "") -> None:
+    """Rename a type, or one of its fields. The values follow, also in other .blend files."""
+    behaviours.rename(name, new, field)
+
+
+def set_physics(objects: Objects, body: str, shape: str = "AUTO", mass: float = 1.0) -> Outcome:
+    """`body` is NONE, STATIC, DYNAMIC, KINEMATIC or TRIGGER. The mass is in kilograms."""
+    return physics.set_physics(list(objects), body=body, shape=shape, mass=mass)
+
+
+def set_marker(objects: Objects, marker: bool = True) -> Outcome:
+    """A marker is in the file, but is not drawn."""
+    return physics.set_marker(list(objects), marker)
+
+
+def copy_loaders() -> list[Path]:
+    """Put the three.js module and the Godot import script into the project folder."""
+    return loaders.copy_to(_project())
 
 
 def behavior_remove(objects: Objects, name: str) -> Outcome:

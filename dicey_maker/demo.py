@@ -9,6 +9,7 @@ from bpy.types import Material, Object
 from mathutils import Vector
 
 from . import api
+from .gamedata import path
 from .library.prefabs import catalog, saving
 from .rules import steps
 from .rules.refusal import Refusal
@@ -67,6 +68,7 @@ def _props() -> dict[str, Object]:
     for height in (0.2, 0.8):
         _part("CYLINDER", "Hoop", (0.94, 0.94, 0.1), iron, (0, 0, height), barrel)
     api.tag_add([barrel], "breakable")
+    api.set_physics([barrel], "DYNAMIC", mass=30)
     brazier = _part("CONE", "Brazier", (0.6, 0.6, 0.9), iron)
     _part("TORUS", "Bowl", (0.7, 0.7, 0.7), iron, (0, 0, 0.7), brazier)
     _part("CONE", "Flame", (0.4, 0.4, 0.55), _glowing("Fire", (1, 0.55, 0.15), 4), (0, 0, 0.8), brazier)
@@ -120,6 +122,36 @@ def _table() -> None:
     api.add_zone(stage, [(0.1, 0.95), (0.9, 0.95), (0.7, 0.5), (0.3, 0.5)], "Walkway")
 
 
+def _gameplay() -> None:
+    """A lever opens the door, goblins walk a path, a trigger guards the gem, and the player has a place to start."""
+    api.behavior_define("lever", door=api.Field("REFERENCE"), seconds=api.Field("NUMBER", 1.5, minimum=0))
+    api.behavior_define(
+        "enemy",
+        health=api.Field("INTEGER", 10, minimum=1),
+        mood=api.Field("CHOICE", choices=("patrol", "guard", "chase")),
+        path=api.Field("REFERENCE"),
+    )
+    oak = paint.new_material("Planks", (0.5, 0.3, 0.15))
+    door, lever = (
+        _part("CUBE", "Door", (0.3, 2, 1.2), oak, (0, 3, 0)),
+        _part("CYLINDER", "Lever", (0.15, 0.15, 0.9), oak, (-1.6, 1, 0)),
+    )
+    api.set_physics([door], "KINEMATIC")
+    api.behavior_add([lever], "lever", door=door)
+    points = [[x, 0.1, -y] for x, y in ((-4, 3), (-4, -3), (4, -3))]
+    bpy.context.scene.collection.objects.link(patrol := path.read("Patrol", {"points": points}))
+    api.behavior_add(api.tagged("enemy"), "enemy", path=patrol)
+    alarm, spawn = (
+        bpy.data.objects.new("Alarm", None),
+        _part("PYRAMID", "Spawn", (0.3, 0.3, 0.3), oak, (0, -5, 0.05)),
+    )
+    bpy.context.scene.collection.objects.link(alarm)
+    alarm.empty_display_type, alarm.location = "CUBE", (6, 3, 1)
+    api.set_physics([alarm], "TRIGGER")
+    api.set_marker([spawn])
+    api.tag_add([spawn], "spawn")
+
+
 def _light_and_frame() -> None:
     scene = bpy.context.scene
     api.add("AMBIENT", (-10, -9, 0))
@@ -157,6 +189,7 @@ def build(folder: Path) -> None:
     api.delete(pieces.values(), with_children=True)
     api.trash_empty()
     api.build_map(MAP, "Dungeon", prefabs=KIT)
+    _gameplay()
     _table()
     _light_and_frame()
     api.select([])

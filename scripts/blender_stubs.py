@@ -13,7 +13,7 @@ BASES = """ID Node NodeSocket Modifier Constraint Attribute FModifier Space Prop
     bpy_prop_collection""".split()
 # What the add-on registers, what only other versions of Blender have, and what the stubs lack.
 MORE = {
-    "Scene": ["dicey", "dicey_trash"],
+    "Scene": ["dicey", "dicey_trash", "dicey_fields"],
     "WindowManager": ["dicey"],
     "Object": ["dicey_override_edits"],
     "Material": ["dicey_base_color", "dicey_max_texture"],

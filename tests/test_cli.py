@@ -204,3 +204,14 @@ def test_no_command_runs_live_export(run):
 
 def test_wildcards_are_expanded_where_the_shell_does_not(run):
     assert [record["file"] for record in run("check", "*.blend", "--json")[1]] == ["a.blend", "é b.blend"]
+
+
+def test_tag_sets_physics_markers_and_behaviours(run, tmp_path):
+    make.cube("Lever"), make.cube("Door")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    edits = "--physics dynamic --mass 3 --marker --behavior lever door=@Door turns=2 says=click".split()
+    assert run("tag", "level.blend", "--name", "Lever", *edits)[0] == 0
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
+    lever, door = bpy.data.objects["Lever"], bpy.data.objects["Door"]
+    assert (lever["dt_physics"], lever["dt_marker"]) == ("dynamic auto 3", True)
+    assert api.behaviors(lever) == [{"type": "lever", "door": door, "turns": 2, "says": "click"}]

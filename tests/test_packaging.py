@@ -14,6 +14,9 @@ from tests.support import blender_program, make, node
 from tests.support.blender_program import ROOT
 from tests.support.gltf_file import Gltf
 
+# This takes the worker.
+DRIVEN = "bpy.data.objects['Cube'].driver_add('location', 2).driver.expression = 'frame'"
+
 
 @pytest.fixture
 def archive(tmp_path):
@@ -40,7 +43,7 @@ class TestInBlender:
         blend = tmp_path / "level.blend"
         blender("--command", "extension", "validate", archive)
         blender("--command", "extension", "install-file", "--repo", "user_default", "--enable", archive)
-        make_file = "import bpy; bpy.data.objects['Cube'].keyframe_insert('location'); "
+        make_file = f"import bpy; {DRIVEN}; "
         make_file += f"bpy.ops.wm.save_as_mainfile(filepath={str(blend)!r})"
         blender("--background", "--python-expr", make_file)
         blender("--command", "dicey", "tag", blend, "--name", "Cube", "--add", "door")
@@ -56,7 +59,7 @@ def test_the_zip_works_as_an_extension_on_this_version(archive, tmp_path):
 import bpy, os
 bpy.ops.extensions.package_install_files(filepath={archive!r}, repo="user_default", enable_on_install=True)
 bpy.ops.dicey.tag_add(tags="door")
-bpy.context.object.keyframe_insert("location")
+{DRIVEN}
 bpy.ops.dicey.export(filepath="out.glb")
 os._exit(0)
 """

@@ -11,7 +11,7 @@ from typing import Any
 from ..gltf.containers import SUFFIXES
 from ..gltf.document import VERSION
 from ..gltf.options import DEFAULTS, SETTINGS
-from ..rules import maps, names, tags
+from ..rules import maps, names, physics, tags
 from . import commands
 from .commands import Answer
 
@@ -106,6 +106,17 @@ def _tag_options(parser: argparse.ArgumentParser) -> None:
     edits.add_argument(
         "--from", dest="source", choices=("collection", "name", "material"), help="tag by these names"
     )
+    edits.add_argument("--physics", choices=list(map(str.lower, physics.BODIES)))
+    edits.add_argument("--shape", choices=list(map(str.lower, physics.SHAPES)))
+    edits.add_argument("--mass", type=float, metavar="KG")
+    edits.add_argument("--marker", action=argparse.BooleanOptionalAction, help="in the file, but not drawn")
+    edits.add_argument(
+        "--behavior",
+        nargs="+",
+        metavar=("NAME", "KEY=VALUE"),
+        help="a value is JSON, text, or @ and an object's name",
+    )
+    edits.add_argument("--remove-behavior", metavar="NAME")
     which = parser.add_argument_group("which objects; with none, all")
     which.add_argument("--name", metavar="PATTERN", help="such as 'Crate*'")
     which.add_argument("--tagged", metavar="TAGS")

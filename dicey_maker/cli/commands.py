@@ -1,5 +1,6 @@
 """What each command does with one file."""
 
+import json
 import os
 from argparse import Namespace
 from collections.abc import Callable
@@ -18,9 +19,9 @@ from ..export.exporter import ExportReport
 from ..gltf.options import chosen_in
 from ..rules.refusal import Refusal
 from ..rules.tags import parse_filter
-from ..rules.wording import counted, listed
+from ..rules.wording import counted, listed, quoted
 from ..scene.data import collection_tree
-from ..scene.edits import tagging
+from ..scene.edits import physics, tagging
 from ..scene.edits.outcome import Outcome
 from ..scene.storage import blend_files
 from ..scene.storage.settings import settings_of
@@ -91,7 +92,7 @@ def check(path: Path, options: Namespace) -> Answer:
 
 
 def tag(path: Path, options: Namespace) -> Answer:
-    """List or edit the tags in .blend files."""
+    """List or edit the tags in .blend files, or set physics, markers and behaviours."""
     for _ in range(_MOST_TRIES - 1):
         with suppress(blend_files.Outdated):
             return _tag(path, options)
@@ -102,12 +103,25 @@ def _tag(path: Path, options: Namespace) -> Answer:
     save = blend_files.saver(_output(path, options.output, ".blend") if options.output else path)
     blend_files.open_file(path)
     objects = _chosen(options)
+    given = {"body": options.physics, "shape": options.shape, "mass": options.mass}
+    settings = {
+        key: each.upper() if isinstance(each, str) else each
+        for key, each in given.items()
+        if each is not None
+    }
     edits: tuple[tuple[Any, Callable[[Any], Outcome]], ...] = (
         (options.source, lambda source: api.tag_from(objects, source.upper())),
         (options.add, lambda tags: api.tag_add(objects, tags)),
         (options.remove, lambda tags: api.tag_remove(objects, tags)),
         (options.rename, lambda pair: api.tag_rename(*pair)),
         (options.kind, lambda kind: api.set_kind(objects, kind)),
+        (settings or None, lambda settings: physics.set_physics(objects, **settings)),
+        (options.marker, lambda marker: api.set_marker(objects, marker)),
+        (
+            options.behavior,
+            lambda words: api.behavior_add(objects, words[0], **dict(map(_parameter, words[1:]))),
+        ),
+        (options.remove_behavior, lambda name: api.behavior_remove(objects, name)),
     )
     outcomes = [edit(argument) for argument, edit in edits if argument is not None]
     changed, skipped = sum(o.changed for o in outcomes), max((o.skipped for o in outcomes), default=0)
@@ -121,6 +135,15 @@ def _tag(path: Path, options: Namespace) -> Answer:
         *(f"  {n:6,}  {name}" for name, n in groups.items()),
     ]
     return Answer({"changed": changed, "skipped": skipped, "tags": groups}, lines)
+
+
+def _parameter(word: str) -> tuple[str, object]:
+    key, equals, text = word.partition("=")
+    if not equals or (text.startswith("@") and text[1:] not in bpy.context.scene.objects):
+        raise Refusal(f"{quoted(word)} is not KEY=VALUE, or names an object that the scene lacks.")
+    with suppress(ValueError):
+        return key, json.loads(text)
+    return key, bpy.context.scene.objects[text[1:]] if text.startswith("@") else text
 
 
 def _chosen(options: Namespace) -> list[Object]:

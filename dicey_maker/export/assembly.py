@@ -18,20 +18,24 @@ from ..gltf.nodes import AIM
 from ..rules import matrices, names
 from ..rules.matrices import Floats
 from ..rules.steps import Progress, Steps
-from . import aimed, cameras, lights
+from ..scene.storage import stored
+from . import aimed, cameras, lights, links, markers
 from .animation.rigging import Rigging
 from .gathering import Gathered
 from .geometry.evaluation import Evaluated
 from .geometry.surfaces import Surface
+from .links import Placed
 from .materials.wearers import Wearer
 from .objects import ExportedObjects, ObjectSet
+from .physics import bodies
+from .physics import settings as physics_settings
 from .run import Run
 
 _BATCH = 1000
 _PLACING = Progress("Placing nodes", 0.3)
 
-# A set, the row that it goes under, and the objects that it is shown through, the nearest first.
-_Placement = tuple[ObjectSet, int, tuple[Object, ...]]
+# A set, the row that it goes under, and the objects that it is shown through with their sets, the nearest first.
+_Placement = tuple[ObjectSet, int, tuple[Object, ...], tuple[Placed, ...]]
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class _Template:
     scatterers: list[Object]
     rigged: list[Object]
     wearers: list[Object]
+    referring: list[Object]
 
 
 def _among(members: Members[Object], objects: list[Object]) -> list[Object]:
@@ -67,13 +72,26 @@ class Assembly:
         self._pointed: dict[ID, dict[bytes, Element]] = {}
 
     def place(self, top: ObjectSet) -> Steps[None]:
-        pending: list[_Placement] = [(top, -1, ())]
+        pending: list[_Placement] = [(top, -1, (), ())]
         for count, placement in enumerate(pending):
             pending += self._place(*placement)
             if count % _BATCH == 0:
                 yield _PLACING
         scene = self._run.scene
         self.asset.scene = present(name=scene.name, extras=custom_properties.of(scene, self._run.findings))
+
+    def add_physics(self) -> None:
+        """Shapes are fitted to the surfaces, and then those go that the game does not draw."""
+        table, keys = self._table, self._gathered.game_data.keys
+        undrawn = markers.rows_in(table) if stored.MARKER in keys else []
+        if stored.PHYSICS in keys and (found := physics_settings.take(table.extras)):
+            count = len(table)
+            bodies.add(table, found, self._run)
+            undrawn += compress(
+                range(count, len(table)), map(set(undrawn).__contains__, table.parents[count:])
+            )
+        for row in undrawn:
+            table.undraw(row)
 
     def finish(
         self, meshes: Mapping[Surface, Element], materials: Mapping[Material, dict[bytes, Element]]
@@ -86,7 +104,9 @@ class Assembly:
         )
         yield from self._rigging.add_clips(self._pointed | {each: materials[each] for each in worn})
 
-    def _place(self, members: ObjectSet, parent: int, through: tuple[Object, ...]) -> list[_Placement]:
+    def _place(
+        self, members: ObjectSet, parent: int, through: tuple[Object, ...], around: tuple[Placed, ...]
+    ) -> list[_Placement]:
         """Add the set's nodes below a row. Gives the sets that its instancers bring."""
         if members not in self._templates:
             self._templates[members] = self._template(members)
@@ -97,6 +117,10 @@ class Assembly:
         self.wearers += [Wearer(start + members.row[obj], obj, through) for obj in template.wearers]
         for obj in template.scatterers:
             self._scatter(self._gathered.instancers[obj], start + members.row[obj], (obj, *through))
+        prefix = f"{around[0].prefix}{through[0].name_full}/" if around else ""
+        sets = (Placed(members, start, prefix), *around)
+        for obj in template.referring:
+            links.aim(table, obj, sets, self._run.findings)
         if template.rigged:
             self._rigging.attach({obj: start + members.row[obj] for obj in template.rigged})
         return [
@@ -104,6 +128,7 @@ class Assembly:
                 self._exported.instanced[collection],
                 self._offset(collection, start + row),
                 (members.objects[row], *through),
+                sets,
             )
             for row, collection in members.instancers
         ]
@@ -128,6 +153,7 @@ class Assembly:
             extras=extras,
             properties={members.row[obj]: self._properties(obj) for obj in special},
             scatterers=_among(gathered.instancers, shown),
+            referring=_among(gathered.game_data.referring, shown),
             rigged=_among(self._rigging.objects, objects),
             wearers=list(compress(objects, map(personal.__contains__, surfaces))) if personal else [],
         )

@@ -86,6 +86,7 @@ def build(
         assemblies.append(assembly := Assembly(exported, gathered, run))
         yield from assembly.place(top)
         fitting.fit(assembly.surfaces, assembly.wearers, cache(assembly.asset.nodes.world_matrices))
+        assembly.add_physics()
     surfaces = list(filter(None, dict.fromkeys(chain.from_iterable(each.surfaces for each in assemblies))))
     built = yield from meshes.build((yield from dresser.dress(surfaces)), gathered.motion.weights, run)
     surroundings = (yield from world.read(run)) if options.scope == "SCENE" else {}

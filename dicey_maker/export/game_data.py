@@ -1,15 +1,18 @@
 """What objects carry for the game: their extras, and their extension bodies."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from bpy.types import Object
 
-from ..gamedata import extensions, extras
+from ..gamedata import extensions, extras, reference
 from ..gltf.elements import Json
+from ..rules.behaviour_types import Types
 from ..rules.findings import Findings, Subject
 from ..rules.steps import Progress, Steps, batches
+from ..scene.storage import type_file
 from .run import Run
 
 _BATCH = 5000
@@ -21,6 +24,14 @@ class GameData:
 
     extras: dict[Object, Json] = field(default_factory=dict)
     extensions: dict[Object, Json] = field(default_factory=dict)
+    # Every key among the extras, and the objects that refer to others.
+    keys: set[str] = field(default_factory=set)
+    referring: set[Object] = field(default_factory=set)
+    _types: Callable[[], Types] = field(default_factory=lambda: cache(type_file.read))
+
+    def add(self, obj: Object, more: Json) -> None:
+        self.extras[obj] = self.extras[obj] | more
+        self.keys.update(more)
 
     def read(self, objects: Sequence[Object], locked: Sequence[bool], run: Run) -> Steps[None]:
         for batch in batches(len(objects), _BATCH):
@@ -33,7 +44,14 @@ class GameData:
 
     def _add_extras(self, members: list[Object], found: Json, is_locked: bool, findings: Findings) -> None:
         own = Findings()
-        self.extras |= dict.fromkeys(members, extras.of_object(members[0], found, is_locked, own))
+        self.extras |= dict.fromkeys(
+            members, written := extras.of_object(members[0], found, is_locked, own, self._types)
+        )
+        self.keys.update(written)
+        if any(type(value) not in (str, int, float, bool) for value in found.values()) and reference.is_in(
+            written
+        ):
+            self.referring.update(members)
         for finding in own:
             findings.update((replace(finding, subjects=(Subject.of(obj),)), None) for obj in members)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
-from ..gamedata import extensions
+from ..gamedata import extensions, path
 from ..rules.findings import NON_FINITE, Fatal
 from ..rules.steps import Progress, Steps
 from ..rules.wording import quoted
@@ -20,6 +20,7 @@ from .geometry.evaluation import Evaluated
 from .geometry.surfaces import Surface, SurfaceReader
 from .materials.reading import MaterialReader
 from .objects import ExportedObjects
+from .physics import settings as physics_settings
 from .run import Run
 
 
@@ -74,7 +75,11 @@ def gather(exported: ExportedObjects, run: Run) -> Steps[Gathered]:
     for surface in distinct:
         unsupported.of_surface(surface, reader.materials, run.findings)
     for obj in shaped:
-        unsupported.of_evaluated(obj, evaluated[obj], run.findings)
+        if obj not in surfaces and (points := path.write(obj, run.metres, run.findings)):
+            game_data.add(obj, {path.KEY: points})
+        else:
+            unsupported.of_evaluated(obj, evaluated[obj], run.findings)
+    physics_settings.resolve(game_data, surfaces, run)
     if fatal := next((finding for finding in run.findings if finding.code == NON_FINITE.code), None):
         raise Fatal(f"{quoted(fatal.subjects[0].name)} {fatal.message.removeprefix('It ')}")
     moving = yield from motion.gather(exported, surfaces, worn, skins, spaces, run)

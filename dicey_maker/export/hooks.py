@@ -7,6 +7,7 @@ from bpy.types import ID, Object
 from ..gamedata import custom_properties, extensions, extras
 from ..gltf.elements import Json
 from ..rules.findings import Findings
+from ..scene.storage import type_file
 from ..scene.transforms import locks
 
 
@@ -45,7 +46,9 @@ class ExportHooks:
             return
         ours = {key: value for key, value in extras.properties([obj])[0] if extras.is_ours(key)}
         theirs = _cleaned(node.extras, obj, self._findings)
-        node.extras = extras.of_object(obj, ours, locks.is_locked(obj), self._findings) | theirs or None
+        node.extras = (
+            extras.of_object(obj, ours, locks.is_locked(obj), self._findings, type_file.read) | theirs or None
+        )
         if bodies := self._bodies(obj):
             node.extensions = (node.extensions or {}) | bodies
             self._used.update(bodies)

@@ -11,6 +11,7 @@ from ..rules.private_paths import has_absolute_path
 from ..rules.wording import quoted
 from ..scene.quirks import versions
 from ..scene.storage import stored, trash_records
+from .reference import Reference
 
 PRIVATE = Cause("private-path")
 # Our settings and those of add-ons that ship with Blender, in files too old for Blender to tell them apart.
@@ -48,8 +49,8 @@ def _json(value: Any) -> Any:
         return {_json(key): _json(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_json(item) for item in value]
-    if isinstance(value, Object) and value in trash_records.held():
-        return None
+    if isinstance(value, Object) and (value in trash_records.held() or not has_absolute_path(value.name)):
+        return None if value in trash_records.held() else Reference(value)
     if isinstance(value, ID):
         return {"name": _json(value.name), "type": value.bl_rna.identifier}
     if isinstance(value, bytes):

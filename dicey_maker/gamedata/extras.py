@@ -1,6 +1,6 @@
 """The `extras` of a node: our keys, and the artist's own custom properties."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
@@ -8,14 +8,18 @@ from bpy.types import Object
 
 from ..gltf import registry
 from ..gltf.elements import Json
+from ..rules.behaviour_types import Types
 from ..rules.findings import NOT_EXPORTED, Cause, Findings
 from ..rules.refusal import Refusal
 from ..scene.storage import stored
-from . import behaviours, custom_properties, kind, locked, seat, stage, tags
+from . import behaviours, custom_properties, kind, locked, marker, physics, seat, stage, tags
 
 Properties = tuple[tuple[str, Any], ...]
 
-EXTRAS = {module.EXTRA.key: module.EXTRA for module in (tags, kind, behaviours, seat, stage, locked)}
+EXTRAS = {
+    module.EXTRA.key: module.EXTRA
+    for module in (tags, kind, behaviours, seat, stage, locked, physics, marker)
+}
 # These go into extensions, besides each one's marker.
 _IN_EXTENSIONS = (stored.ZONE_NAME, stored.ZONE_FIELDS, stored.AMBIENT_COLOR)
 
@@ -35,10 +39,15 @@ def properties(objects: Sequence[Object]) -> list[Properties]:
     return found
 
 
-def of_object(obj: Object, found: Json, is_locked: bool, findings: Findings) -> Json:
+def of_object(
+    obj: Object, found: Json, is_locked: bool, findings: Findings, types: Callable[[], Types] = dict
+) -> Json:
     """Our keys are left out at their defaults."""
     own = {key: value for key, value in found.items() if not is_ours(key)}
-    return ours(obj, found | {locked.KEY: is_locked}, findings) | custom_properties.write(obj, own, findings)
+    written = ours(obj, found | {locked.KEY: is_locked}, findings)
+    if stored.BEHAVIORS in written:
+        written[stored.BEHAVIORS] = behaviours.completed(obj, written[stored.BEHAVIORS], types(), findings)
+    return written | custom_properties.write(obj, own, findings)
 
 
 def ours(subject: Object | str, found: Json, findings: Findings) -> Json:

@@ -1,7 +1,5 @@
 """The last step: nodes become JSON text, in glTF's axes."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from ..rules import matrices
@@ -30,9 +28,7 @@ def write(table: NodeTable, transforms: list[str], document: Document) -> None:
             known[id(body)] = f",{document.text_of(body)[1:-1]}" if body else ""
             document.extensions_used.update(extension_names(body))
         transforms[row] += known[id(body)]
-    children: defaultdict[int, list[int]] = defaultdict(list)
-    for row, parent in enumerate(table.parents):
-        children[parent].append(row)
+    children = table.children()
     if roots := children.pop(-1, None):
         document.scene["nodes"] = roots
     for row, rows in children.items():

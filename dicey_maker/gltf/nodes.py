@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..rules import matrices
+from ..rules import hierarchy, matrices
 from ..rules.matrices import Floats
 from .elements import Element, Json
 
@@ -70,6 +70,17 @@ class NodeTable:
 
     def set(self, row: int, **properties: Any) -> None:
         self.properties[row] = self.properties.get(row, {}) | properties
+
+    def undraw(self, row: int) -> None:
+        self.meshes[row] = None
+        if "skin" in self.properties.get(row, ()):
+            self.properties[row] = {
+                key: value for key, value in self.properties[row].items() if key != "skin"
+            }
+
+    def children(self) -> dict[int, list[int]]:
+        """The rows below each, and below -1."""
+        return hierarchy.children_of(range(len(self)), self.parents.__getitem__)
 
     def extensions(self, row: int) -> Json:
         return self.properties.get(row, {}).get("extensions", {})

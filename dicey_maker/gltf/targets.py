@@ -25,6 +25,8 @@ class Target:
     world_as_ambient: bool = False
     # Whether a material must have all its textures in the first UV set.
     has_one_uv_set: bool = False
+    # Whether capsules and cylinders follow the earlier draft of OMI_physics_shape.
+    has_one_radius: bool = False
     # Whether an extension is also written under its second spelling.
     aliases: bool = False
     # What the engine makes of a node's name, and the endings of names that it acts on.
@@ -62,6 +64,7 @@ TARGETS = {
         "For Godot 4.3 and later: each light has a range, and bakes are in the first UV set",
         light_ranges=True,
         has_one_uv_set=True,
+        has_one_radius=True,
         node_name=names.godot_name,
         suffixes=(
             *("noimp", "col", "convcol", "colonly", "convcolonly", "occ", "occonly"),

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Camera, Light, Object
 
-from ..gamedata import extras, locked, world
+from ..gamedata import extras, locked, path, reference, world
 from ..gltf import reading, registry
 from ..gltf.document import GENERATOR, LIGHTS
 from ..gltf.elements import Json
@@ -19,10 +19,11 @@ from ..rules.refusal import Refusal
 from ..rules.wording import listed
 from ..scene.storage import stored
 from ..scene.transforms import locks
-from . import maker_files
+from . import links, maker_files, physics
 
 # Set while our own importer runs, which reports the notes itself.
 listener: ContextVar[Findings | None] = ContextVar("listener", default=None)
+_TRANSLATED = {*extras.EXTRAS, path.KEY, reference.ID}
 
 
 class ImportHooks:
@@ -37,6 +38,9 @@ class ImportHooks:
         self._locked: set[int] = set()
         self._extras: dict[int, Json] = {}
         self._unwanted = maker_files.tidy(data, self._findings) if maker_files.wrote(data) else set()
+        self._physics = physics.Translation(data, self._findings)
+        self._unwanted |= self._physics.unwanted
+        self._in_file = [_without_our_settings(node.extras) for node in data.nodes or ()]
         marks = data.asset.extras if isinstance(data.asset.extras, dict) else {}
         # The first release wrote a spot's blend as the importer reads it.
         maker, _, version = str(data.asset.generator).rpartition(" ")
@@ -79,7 +83,7 @@ class ImportHooks:
             ours[stored.STAGE] = {side: length / metres for side, length in ours[stored.STAGE].items()}
         if ours.pop(locked.KEY, False):
             self._locked.add(index)
-        theirs = {key: _widened(value) for key, value in found.items() if key not in extras.EXTRAS}
+        theirs = {key: _widened(value) for key, value in found.items() if key not in _TRANSLATED}
         return theirs | {key: extras.EXTRAS[key].store(value) for key, value in ours.items()}
 
     def _mend(self, light: Json) -> None:
@@ -106,12 +110,30 @@ class ImportHooks:
 
     def gather_import_scene_after_nodes_hook(self, _source: Any, _scene: Any, gltf: Any) -> None:
         """Before the animation, so that it goes to the objects that replace others."""
+        unit = 1 / bpy.context.scene.unit_settings.scale_length
         for index, vnode in _made(gltf).items():
             node = gltf.data.nodes[index]
             if (given := self._extras.get(index)) and vnode.type == vnode.Object:
                 self._note_changed_extras(vnode.blender_object, given)
             if node.extensions:
                 vnode.blender_object = self._read_extensions(vnode.blender_object, node.extensions)
+            if path.KEY in self._in_file[index] and not vnode.blender_object.data:
+                vnode.blender_object = self._read_path(vnode.blender_object, self._in_file[index][path.KEY])
+            if index in self._physics.cubes:
+                vnode.blender_object.empty_display_type, vnode.blender_object.empty_display_size = (
+                    "CUBE",
+                    unit,
+                )
+            elif index in self._physics.hidden:
+                vnode.blender_object.hide_render, vnode.blender_object.display_type = True, "WIRE"
+        links.restore({vnode.blender_object: self._in_file[index] for index, vnode in _made(gltf).items()})
+
+    def _read_path(self, obj: Object, body: object) -> Object:
+        try:
+            return _replace(obj, path.read(obj.name, body))
+        except Refusal as refusal:
+            self._findings.add(obj, f"{path.KEY} is left out. {refusal}")
+            return obj
 
     def _note_changed_extras(self, obj: Object, given: Json) -> None:
         held = {key: stored.plain(value) for key, value in obj.items()}

@@ -11,10 +11,11 @@ from bpy.types import Collection, LayerCollection, Mesh, Object
 from ..rules import maps, matrices, tags
 from ..rules.maps import Legend, Level, Piece, Place, Stretch
 from ..rules.matrices import Floats
+from ..rules.physics import Physics
 from ..rules.refusal import Refusal
 from ..rules.wording import quoted
 from ..scene.data import collection_tree, datablocks
-from ..scene.edits import selection, tagging
+from ..scene.edits import physics, selection, tagging
 from ..scene.storage import project, stored
 from ..scene.things import paint, palette, seats
 from ..scene.transforms.extents import Extents
@@ -73,6 +74,8 @@ def build(text: str, name: str, legend: Legend, cell: float, project_dir: Path |
             instance.mark(piece.prefab)
             instance.link(collection)
             tagging.add([instance.root], piece.name)
+            if piece.shape != "MARKER" and not any(stored.read_all(list(instance.parts), stored.PHYSICS)):
+                physics.set_physics([instance.root], body="STATIC")
             notes += instance.notes
         spans = {piece: _spans(instance) for piece, instance in loaded.items()}
         notes += _misfits(spans, cell)
@@ -164,9 +167,12 @@ def _mesh(piece: Piece, cell: float) -> Mesh:
 def _block_out(piece: Piece, places: list[Place], cell: float, collection: Collection) -> None:
     mesh, text = _mesh(piece, cell), tags.TagList(tags.parse_entry(piece.name)).text
     new, link = bpy.data.objects.new, collection.objects.link
+    key, value = (
+        (stored.MARKER, True) if piece.shape == "MARKER" else (stored.PHYSICS, Physics("STATIC").text)
+    )
     digits = len(str(len(places)))
     for number, (x, y) in enumerate(places, 1):
         obj = new(f"{mesh.name.replace('.', '-')}_{number:0{digits}}", mesh)
         obj.location = (x, y, 0)
-        obj[stored.TAGS] = text
+        obj[stored.TAGS], obj[key] = text, value
         link(obj)

@@ -37,7 +37,13 @@ def is_vector(value: object) -> TypeGuard[list[float]]:
 
 
 def parameter_type(value: object) -> str | None:
-    """NUMBER, SWITCH, TEXT or VECTOR; None for what a parameter cannot be."""
+    """NUMBER, SWITCH, TEXT, VECTOR or REFERENCE; None for what a parameter cannot be."""
+    if (
+        value is None
+        or getattr(value, "id_type", "") == "OBJECT"
+        or (isinstance(value, dict) and value.get("type") == "Object")
+    ):
+        return "REFERENCE"
     if isinstance(value, bool | str):
         return "SWITCH" if isinstance(value, bool) else "TEXT"
     return "NUMBER" if is_number(value) else "VECTOR" if is_vector(value) else None
@@ -55,11 +61,11 @@ def checked(value: object) -> Behaviour:
         raise Refusal('A behaviour needs a name as its "type".')
     for key, parameter in value.items():
         found, default = parameter_type(parameter), BUILT_IN.get(name, {}).get(key)
-        wanted = parameter_type(default)
+        wanted = default is not None and parameter_type(default)
         if not key:
             raise Refusal(f"A parameter of the behaviour {quoted(name)} has no name.")
         if found is None or (wanted and found != wanted):
-            expected = (wanted or "number, switch, text or vector").lower()
+            expected = (wanted or "number, switch, text or vector, or an object").lower()
             raise Refusal(f"{quoted(key)} of the behaviour {quoted(name)} must be a finite {expected}.")
     return value
 
@@ -83,4 +89,8 @@ def read_stored(value: object) -> tuple[list[Behaviour], list[str]]:
 
 
 def stored_text(behaviours: list[Behaviour]) -> str:
-    return json.dumps(behaviours, ensure_ascii=False) if behaviours else ""
+    """A text cannot hold an object, so each reference is null in it."""
+    plain = [
+        {k: None if parameter_type(v) == "REFERENCE" else v for k, v in each.items()} for each in behaviours
+    ]
+    return json.dumps(plain, ensure_ascii=False) if plain else ""

@@ -66,7 +66,7 @@ def followed(
         )
     spans = Spans(*map(np.concatenate, zip(*done)))
     order = np.lexsort((spans.frames[:, 0], spans.tracks))
-    return Spans(*(rows[order] for rows in spans))
+    return Spans(spans.tracks[order], spans.frames[order], spans.values[order])
 
 
 def straightened(spans: Spans, tolerances: Floats, is_rotation: bool) -> tuple[Samples, NDArray[np.bool_]]:

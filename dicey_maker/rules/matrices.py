@@ -74,6 +74,14 @@ def inverses(matrices: Floats) -> Floats:
     return result
 
 
+def rigid_inverses(matrices: Floats) -> Floats:
+    """For matrices that only turn and move."""
+    result = matrices.copy()
+    result[:, :3, :3] = matrices[:, :3, :3].transpose(0, 2, 1)
+    result[:, :3, 3] = -np.einsum("nij,nj->ni", result[:, :3, :3], matrices[:, :3, 3])
+    return result
+
+
 def shears(matrices: Floats) -> Floats:
     """The largest cosine between two of each matrix's axes."""
     lengths, result = scales(matrices), np.zeros(len(matrices))

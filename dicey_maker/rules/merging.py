@@ -24,7 +24,14 @@ def stored_tags(base: Any, theirs: Any, ours: Any) -> Any:
 
 def stored_behaviours(base: Any, theirs: Any, ours: Any) -> Any:
     """Damaged text is the artist's to mend, so it stays."""
-    was, new, own = ({b["type"]: b for b in behaviours.read_stored(each)[0]} for each in (base, theirs, ours))
+    # A reference is None here, which to a merge is absent. So it goes in the form that a file has.
+    was, new, own = (
+        {
+            b["type"]: {k: {"type": "Object"} if v is None else v for k, v in b.items()}
+            for b in behaviours.read_stored(each)[0]
+        }
+        for each in (base, theirs, ours)
+    )
     result = merged(was, new, own)
     return (
         ours

@@ -6,13 +6,36 @@ import numpy as np
 
 from .matrices import Floats
 
-# Blender's order for the corners of a bounding box.
+# Which corners of a bounding box take the high end of each axis, in Blender's order.
+HIGH_CORNERS = np.array(
+    [(0, 0, 0), (0, 0, 1), (0, 1, 1), (0, 1, 0), (1, 0, 0), (1, 0, 1), (1, 1, 1), (1, 1, 0)], bool
+)
 _BOX_EDGES = np.array([0, 1, 1, 2, 2, 3, 3, 0, 4, 5, 5, 6, 6, 7, 7, 4, 0, 4, 1, 5, 2, 6, 3, 7])
 _SEGMENTS = 48
 
 
 def boxes(corners: Floats) -> Floats:
     return corners[:, _BOX_EDGES].reshape(-1, 3)
+
+
+def box(size: Floats) -> Floats:
+    return boxes((HIGH_CORNERS - 0.5)[None] * size)
+
+
+def arrows(starts: Floats, ends: Floats) -> Floats:
+    back = (starts - ends) * 0.25 / np.linalg.norm(starts - ends, axis=1, keepdims=True).clip(1)
+    side = np.cross(back, (0.01, 0, 0.4))
+    return np.stack([starts, ends, ends, ends + back + side, ends, ends + back - side], axis=1).reshape(-1, 3)
+
+
+def pillar(radius: float, height: float, is_capped: bool) -> Floats:
+    """A cylinder along Z, or with caps a capsule or a sphere. The height is that of the whole."""
+    rise, rim = np.array([0, 0, height / 2 - radius * is_capped]), circle(radius)
+    posts = rim[:: len(rim) // 4]
+    parts = [rim + rise, rim - rise, np.stack([posts + rise, posts - rise], axis=1).reshape(-1, 3)]
+    for arc in (np.roll(rim, turn, axis=1).reshape(-1, 2, 3) for turn in (1, 2) if is_capped):
+        parts.append((arc + np.sign(arc[..., 2].sum(axis=1))[:, None, None] * rise).reshape(-1, 3))
+    return np.concatenate(parts)
 
 
 def loop(points: Floats) -> Floats:

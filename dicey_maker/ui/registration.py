@@ -7,22 +7,60 @@ from bpy.props import PointerProperty
 
 from ..gamedata import extensions
 from ..scene.storage import settings, stored, trash_records
-from . import handlers, lists, prefab_palette, preferences, session, tag_field
-from .operators import behaviours, building, check, files, group_edit, hierarchy, prefabs, selection, tags
-from .panels import build, editing, export, inspector, menu
+from . import fields, handlers, lists, prefab_palette, preferences, session, tag_field
+from .operators import (
+    behaviour_types,
+    behaviours,
+    building,
+    check,
+    files,
+    group_edit,
+    hierarchy,
+    physics,
+    prefabs,
+    selection,
+    tags,
+)
+from .panels import build, editing, export, gameplay, inspector, menu
 from .panels import hierarchy as hierarchy_panel
 from .panels import tags as tags_panel
-from .tool import bookmarks, draw_zone, gizmo, overlays, pick_parent, select, toolbar, transform
+from .tool import (
+    bookmarks,
+    draw_zone,
+    gizmo,
+    overlays,
+    pick_parent,
+    pick_reference,
+    select,
+    toolbar,
+    transform,
+)
 
 _MODULES = (
-    *(settings, lists, session, preferences, tag_field),
-    *(tags, selection, group_edit, hierarchy, building, prefabs, behaviours, files, check),
-    *(select, transform, bookmarks, pick_parent, draw_zone, gizmo),
+    *(settings, lists, session, preferences, tag_field, fields),
+    *(
+        tags,
+        selection,
+        group_edit,
+        hierarchy,
+        building,
+        prefabs,
+        behaviours,
+        behaviour_types,
+        physics,
+        files,
+        check,
+    ),
+    *(select, transform, bookmarks, pick_parent, pick_reference, draw_zone, gizmo),
     # The sidebar shows panels in this order. Clicks in the first two change the selection, and with it the
     # height of the others, so they are on top, where they hold still under the pointer.
-    *(build, hierarchy_panel, tags_panel, export, editing, inspector, menu),
+    *(build, hierarchy_panel, tags_panel, export, editing, gameplay, inspector, menu),
 )
-_POINTERS = ((bpy.types.Scene, settings.DiceySettings), (bpy.types.WindowManager, session.DiceySession))
+_POINTERS = (
+    (bpy.types.Scene, "dicey", settings.DiceySettings),
+    (bpy.types.Scene, "dicey_fields", fields.DiceyFields),
+    (bpy.types.WindowManager, "dicey", session.DiceySession),
+)
 _MENU_ITEMS = (
     ("TOPBAR_MT_file_export", files.export_menu_item),
     ("TOPBAR_MT_file_import", files.import_menu_item),
@@ -38,9 +76,9 @@ def register(undo: ExitStack) -> None:
         for cls in module.CLASSES:
             bpy.utils.register_class(cls)
             undo.callback(bpy.utils.unregister_class, cls)
-    for owner, group in _POINTERS:
-        owner.dicey = PointerProperty(type=group)
-        undo.callback(delattr, owner, "dicey")
+    for owner, name, group in _POINTERS:
+        setattr(owner, name, PointerProperty(type=group))
+        undo.callback(delattr, owner, name)
     bpy.types.Material.dicey_base_color = inspector.declare_base_colour()
     undo.callback(delattr, bpy.types.Material, "dicey_base_color")
     for name, item in _MENU_ITEMS:

@@ -75,6 +75,11 @@ class DiceySession(PropertyGroup):
         default="0.5",
         update=_redraw,
     )
+    show_shapes: BoolProperty(
+        name="Show Shapes",
+        description="Draw every collision shape: static green, dynamic orange, kinematic blue and triggers violet",
+        update=_redraw,
+    )
     name_filter: StringProperty(
         name="Name Filter",
         description="Show only objects with these words in their names",

@@ -317,3 +317,12 @@ def ball(name="Ball", at=(0, 0, 0), material=None):
     made.data.shade_smooth()
     made.data.materials.append(material)
     return made
+
+
+def poly(name, points, at=(0, 0, 0)):
+    made = thing(name, bpy.data.curves.new(name, "CURVE"), at)
+    made.data.dimensions, spline = "3D", made.data.splines.new("POLY")
+    spline.points.add(len(points) - 1)
+    for point, place in zip(spline.points, points):
+        point.co = (*place, 1)
+    return made

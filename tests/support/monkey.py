@@ -47,6 +47,8 @@ ARGUMENTS = {
     "material_new": {},
     "material_apply": {},
     "behavior_add": {"type": ["hover", "mine", ""]},
+    "set_physics": {"body": ["NONE", "STATIC", "DYNAMIC", "TRIGGER"], "shape": ["AUTO", "HULL", "CAPSULE"]},
+    "set_marker": {"marker": [False, False, True]},
     "behavior_remove": {"type": ["hover"]},
     "map_from_text": {"text": ["Map", "Absent"]},
     "prefab_place": {"name": ["pair", "absent"]},

@@ -142,6 +142,8 @@ class Rigging:
     def add_clips(self, elements: Mapping[ID, Mapping[bytes, Element]]) -> Steps[None]:
         """`elements` has what became of each light, camera and material."""
         clips, run = self._motion.clips, self._run
+        for key in set(self._motion.morphed.values()) & self._rows.keys():
+            self._rows[key] = [home for home in self._rows[key] if self._asset.nodes.meshes[home["", False]]]
         changing: dict[ID, set[Property]] = {}
         for owner, part in (pair for _, parts in clips for pair in parts.items()):
             changing.setdefault(owner, set()).update(_changing(part, self._motion.poses.get(owner, {}), run))

@@ -111,7 +111,7 @@ def _request(objects: Sequence[Object], name: str) -> tuple[Request, list[ID]]:
         raise Refusal(f"{quoted(zone.name)} is a zone, which needs its stage. Select that too.")
     # Saving an instance under its own name edits the prefab, wherever and however the instance stands.
     instance = next((root for root in roots if stored.read(root, stored.PREFAB) == name), None)
-    bundle = dependencies.bundle(members, still=instance)
+    bundle = dependencies.bundle(members, still=instance, with_references=False)
     parts = [*members, *bundle.helpers, *bundle.operands]
     loose = [*roots, *(obj for obj in parts[len(members) :] if obj.parent not in parts)]
     spaces = located(loose)

@@ -1,6 +1,6 @@
 """Collections. `obj.users_collection` scans the whole file on each call, so these work from the other end."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 import bpy
@@ -9,6 +9,7 @@ from bpy.types import Collection, LayerCollection, Object, Scene
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from ..quirks.columns import having
+from ..storage import stored
 
 
 def of_scene(scene: Scene) -> list[Collection]:
@@ -59,33 +60,55 @@ def stamps_children(obj: Object) -> bool:
 
 
 def rendered_in_layer(layer: LayerCollection) -> list[Object]:
-    """The objects that a view layer renders: not excluded, and not disabled in renders."""
+    """What the game gets of a view layer: all that it renders, and the colliders that it does not."""
 
-    def walk(layer: LayerCollection) -> Iterator[Collection]:
-        if not layer.collection.hide_render:
-            if not layer.exclude:
-                yield layer.collection
-            for child in layer.children:
-                yield from walk(child)
+    def walk(layer: LayerCollection, is_hidden: bool) -> Iterator[tuple[Collection, bool]]:
+        is_hidden |= layer.collection.hide_render
+        if not layer.exclude:
+            yield layer.collection, is_hidden
+        for child in layer.children:
+            yield from walk(child, is_hidden)
 
-    return _rendered(walk(layer))
+    return _rendered(list(walk(layer, False)))
 
 
 def rendered_in_instance(collection: Collection) -> list[Object]:
-    """The objects that an instance of the collection renders."""
-
-    def walk(collection: Collection) -> Iterator[Collection]:
-        if not collection.hide_render:
-            yield collection
-            for child in collection.children:
-                yield from walk(child)
-
-    return _rendered(walk(collection))
+    """The same for an instance of the collection."""
+    return _rendered(list(_walk(collection, False)))
 
 
-def _rendered(collections: Iterable[Collection]) -> list[Object]:
-    objects = dict.fromkeys(chain.from_iterable(collection.objects[:] for collection in collections))
-    stamps = [obj for obj in having("parent", objects) if stamps_children(obj.parent)]
-    for obj in having("hide_render", objects) + stamps:
+def _walk(collection: Collection, is_hidden: bool) -> Iterator[tuple[Collection, bool]]:
+    yield collection, (is_hidden := is_hidden or collection.hide_render)
+    for child in collection.children:
+        yield from _walk(child, is_hidden)
+
+
+def _is_collider(obj: Object) -> bool:
+    return str(stored.read(obj, stored.PHYSICS) or ("static" if obj.rigid_body else "none")).lower() != "none"
+
+
+def _sorted_out(collections: list[tuple[Collection, bool]]) -> tuple[dict[Object, None], list[Object]]:
+    """The objects that render, and the colliders among the rest."""
+    objects = dict.fromkeys(
+        chain.from_iterable(each.objects[:] for each, is_hidden in collections if not is_hidden)
+    )
+    disabled = having("hide_render", objects)
+    for obj in disabled + [obj for obj in having("parent", objects) if stamps_children(obj.parent)]:
         objects.pop(obj, None)
-    return list(objects)
+    disabled += [
+        obj for each, is_hidden in collections if is_hidden for obj in each.objects if obj not in objects
+    ]
+    return objects, list(filter(_is_collider, dict.fromkeys(disabled)))
+
+
+def _rendered(collections: list[tuple[Collection, bool]]) -> list[Object]:
+    return list(chain(*_sorted_out(collections)))
+
+
+def unrendered_colliders() -> set[Object]:
+    """In the scene, and in the collections outside it."""
+    nested = {
+        child for each in (bpy.context.scene.collection, *bpy.data.collections) for child in each.children
+    }
+    tops = [bpy.context.scene.collection, *set(bpy.data.collections).difference(nested)]
+    return set(_sorted_out([pair for top in tops for pair in _walk(top, False)])[1])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import ID, Collection, Key, Library, NodeTree, Object, ParticleSettings, Scene
 
-from ..storage import trash_records
+from ..storage import stored, trash_records
 from . import references, shading
 
 
@@ -26,20 +26,21 @@ class Uses:
                 for user in users:
                     self._uses.setdefault(user, []).append(block)
 
-    def of(self, block: ID, with_parent: bool = True, with_motion: bool = True) -> list[ID]:
+    def of(
+        self, block: ID, with_parent: bool = True, with_motion: bool = True, with_references: bool = True
+    ) -> list[ID]:
         """Without `with_motion`, an object's constraints and animation do not count."""
         override, pointers = block.override_library, None
         idle = {override.reference, override.hierarchy_root} if override else set()
         if isinstance(block, Object) and not with_parent and block.parent:
             idle.add(block.parent)
-        if idle or not with_motion:
+        unwanted = ("constraints", "animation_data") * (not with_motion) + (f'["{stored.REFERENCE}',) * (
+            not with_references
+        )
+        if idle or unwanted:
             pointers = self._finder.in_block(block)
-        if pointers and not with_motion:
-            moving = [
-                pointer for pointer in pointers if pointer.path.startswith(("constraints", "animation_data"))
-            ]
-            idle.update(pointer.target for pointer in moving)
-            pointers = [pointer for pointer in pointers if pointer not in moving]
+            idle.update(pointer.target for pointer in pointers if pointer.path.startswith(unwanted))
+            pointers = [pointer for pointer in pointers if not pointer.path.startswith(unwanted)]
         idle.difference_update(pointer.target for pointer in pointers or ())
         if isinstance(block, Object) and with_parent:
             idle.discard(block.parent)
@@ -99,13 +100,18 @@ class Bundle:
         return self.uses.leading_to(objects, set(self.blocks))
 
 
-def bundle(members: Sequence[Object], still: Object | None = None) -> Bundle:
-    """`still` is a member that leaves its constraints and its animation behind."""
+def bundle(members: Sequence[Object], still: Object | None = None, with_references: bool = True) -> Bundle:
+    """`still` is a member that leaves its constraints and its animation behind.
+
+    Without `with_references`, what only a behaviour refers to does not come along.
+    """
     uses, placed = Uses(), dict[ID, None].fromkeys(members)
     direct, sources, instanced = set(), set(), []
     pending: list[tuple[ID, Object]] = [(obj, obj) for obj in members]
     for block, owner in pending:
-        for used in uses.of(block, with_parent=False, with_motion=block != still):
+        for used in uses.of(
+            block, with_parent=False, with_motion=block != still, with_references=with_references
+        ):
             if isinstance(used, Collection) and not (
                 isinstance(block, Collection) or _is_operand(used, owner)
             ):

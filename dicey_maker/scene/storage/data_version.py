@@ -1,11 +1,11 @@
-"""The version of what the add-on stores in a .blend. It goes up only when stored data needs a migration."""
+"""The version of what the add-on stores in a .blend. It goes up whenever an earlier release would misread that."""
 
 import bpy
 from bpy.types import Scene
 
 from .settings import settings_of
 
-CURRENT = 1
+CURRENT = 2
 
 
 def stamp() -> None:

@@ -18,6 +18,10 @@ from . import changes
 TAGS = "dt_tags"
 KIND = "dt_kind"
 BEHAVIORS = "dt_behaviors"
+PHYSICS = "dt_physics"
+MARKER = "dt_marker"
+# Before "behaviour.parameter": the object that this parameter refers to. In the behaviours' text it is null.
+REFERENCE = "_dt_ref "
 SEAT = "dt_seat"
 STAGE = "dt_stage"
 PREFAB = "dt_prefab"
@@ -28,7 +32,7 @@ ZONE_FIELDS = "dt_zone_fields"
 AMBIENT_COLOR = "dt_ambient_color"
 AMBIENT_INTENSITY = "dt_ambient_intensity"
 # The add-on's registered properties. They hold local paths, and can turn up among the custom properties.
-SETTINGS = ("dicey", "dicey_trash", "dicey_override_edits", "dicey_max_texture")
+SETTINGS = ("dicey", "dicey_trash", "dicey_override_edits", "dicey_max_texture", "dicey_fields")
 
 
 def register() -> None:

@@ -10,13 +10,9 @@ from bpy.types import Collection, Object
 
 from ...rules import hierarchy, matrices
 from ...rules.matrices import Floats
+from ...rules.wires import HIGH_CORNERS
 from ..quirks.columns import Columns
 from .spaces import children_in
-
-# Which corners take the high end of each axis, in Blender's order.
-_HIGH = np.array(
-    [(0, 0, 0), (0, 0, 1), (0, 1, 1), (0, 1, 0), (1, 0, 0), (1, 0, 1), (1, 1, 1), (1, 1, 0)], bool
-)
 
 
 def _placed(boxes: Floats, worlds: Floats) -> Floats:
@@ -34,9 +30,9 @@ def corners(objects: Sequence[Object], columns: Columns, least: float = 0) -> Fl
         )
         points = _placed(boxes, np.reshape([obj.matrix_world for obj in members], (-1, 4, 4))).reshape(-1, 3)
         return (
-            np.where(_HIGH, points.max(axis=0), points.min(axis=0)) - collection.instance_offset
+            np.where(HIGH_CORNERS, points.max(axis=0), points.min(axis=0)) - collection.instance_offset
             if members
-            else _HIGH * 0.0
+            else HIGH_CORNERS * 0.0
         )
 
     def own(instancer: Object) -> Floats:
@@ -44,7 +40,7 @@ def corners(objects: Sequence[Object], columns: Columns, least: float = 0) -> Fl
 
     boxes = columns.read("bound_box", 24).reshape(-1, 8, 3).astype(np.float64)
     for row in (boxes[:, 0] == boxes[:, 6]).all(axis=1).nonzero()[0].tolist():
-        boxes[row] = own(objects[row]) if objects[row].instance_collection else (_HIGH * 2 - 1) * least
+        boxes[row] = own(objects[row]) if objects[row].instance_collection else (HIGH_CORNERS * 2 - 1) * least
     return _placed(boxes, columns.matrices("matrix_world"))
 
 
@@ -64,5 +60,5 @@ def with_contents(objects: Sequence[Object], least: float) -> Floats:
         np.minimum.reduceat(points.min(axis=1), starts),
         np.maximum.reduceat(points.max(axis=1), starts),
     )
-    boxes[rows] = _placed(np.where(_HIGH, highs[:, None], lows[:, None]), worlds)
+    boxes[rows] = _placed(np.where(HIGH_CORNERS, highs[:, None], lows[:, None]), worlds)
     return boxes

@@ -10,16 +10,22 @@ from bpy.props import (
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
+    IntProperty,
     StringProperty,
 )
-from bpy.types import Context, Event, Operator, PropertyGroup
+from bpy.types import Context, Event, Menu, Operator, PropertyGroup
 
 from ...gltf.nodes import to_blender_vector, to_gltf_vector
+from ...rules import behaviour_types
 from ...rules import behaviours as rules
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from ...scene.edits import behaviours, selection
-from ..reporting import Result, reports
+from ...scene.storage import type_file
+from .. import fields
+from ..fields import short
+from ..layouts import button
+from ..reporting import Result, reports, reports_event
 from .mixins import OnSelection
 
 
@@ -44,10 +50,8 @@ class DiceyParameter(PropertyGroup):
     vector: FloatVectorProperty(name="Value", description="In Blender's axes", subtype="XYZ")
 
     def read(self) -> Any:
-        """Seven digits, so that 0.8 does not reach the game as 0.800000012."""
-        if self.type == "VECTOR":
-            return to_gltf_vector([float(f"{value:.7g}") for value in self.vector])
-        return float(f"{self.number:.7g}") if self.type == "NUMBER" else getattr(self, self.type.lower())
+        value = short(getattr(self, self.type.lower()))
+        return to_gltf_vector(value) if self.type == "VECTOR" else value
 
     def write(self, name: str, value: Any) -> None:
         self.name, self.type = name, rules.parameter_type(value)
@@ -79,17 +83,26 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
     parameters: CollectionProperty(type=DiceyParameter, options={"SKIP_SAVE"})
     openings: CollectionProperty(type=DiceyOpening, options={"HIDDEN", "SKIP_SAVE"})
 
+    @reports_event
     def invoke(self, context: Context, _event: Event) -> Result:
+        types = type_file.read()
+        if self.type in types:
+            return self.execute(context)
         own = (b for b in behaviours.of(selection.primary(context.view_layer)) if b["type"] == self.type)
-        mixed = behaviours.mixed(selection.selected(context.view_layer), self.type)
-        for name, value in (rules.BUILT_IN.get(self.type, {}) | next(own, {})).items():
-            if name != "type":
+        mixed = behaviours.mixed(
+            behaviours.distinct(selection.selected(context.view_layer), types), self.type
+        )
+        for name, value in (self._defaults() | next(own, {})).items():
+            if name != "type" and rules.parameter_type(value) != "REFERENCE":
                 row, opening = self.parameters.add(), self.openings.add()
                 row.write(name, value)
                 opening.name, opening.is_mixed = name, name in mixed
                 opening.value = "" if name in mixed else json.dumps(row.read())
         self.check(context)
         return context.window_manager.invoke_props_dialog(self, width=360, confirm_text="Apply to Selection")
+
+    def _defaults(self) -> dict[str, Any]:
+        return behaviour_types.updated({"type": self.type}, behaviours.offered())
 
     def check(self, _context: Context) -> bool:
         """A behaviour of the artist's own always has an empty row for one more parameter."""
@@ -132,6 +145,8 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
             if not opening or opening.is_changed(row)
             for each in filter(None, (row, opening))
         ]
+        # The dialog has no rows for references.
+        values = {key: None for key, value in self._defaults().items() if value is None} | values
         return behaviours.add(
             selection.selected(context.view_layer), rules.make(self.type, values), changed
         ).message(f"Gave {{}} the behaviour {quoted(self.type)}")
@@ -155,4 +170,54 @@ class DICEY_OT_behavior_remove(OnSelection, Operator):
         )
 
 
-CLASSES = (DiceyParameter, DiceyOpening, DICEY_OT_behavior_add, DICEY_OT_behavior_remove)
+class DICEY_OT_behavior_set(OnSelection, Operator):
+    """Give this value to every selected object that has the behaviour"""
+
+    bl_idname = "dicey.behavior_set"
+    bl_label = "Set Value"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    index: IntProperty(description="The row in the panel", options={"SKIP_SAVE"})
+    value: StringProperty(description="As JSON; empty for the primary's", options={"SKIP_SAVE"})
+
+    @reports
+    def execute(self, context: Context) -> None:
+        row = fields.rows(context)[self.index]
+        fields.assign(context, row, json.loads(self.value) if self.value else row.value)
+
+
+class DICEY_OT_behavior_choose(Operator):
+    """Choose the value for every selected object that has the behaviour"""
+
+    bl_idname = "dicey.behavior_choose"
+    bl_label = "Choose"
+    bl_options = {"INTERNAL"}
+
+    index: IntProperty(description="The row in the panel", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        index, row = self.index, fields.rows(context)[self.index]
+
+        def draw(menu: Menu, _context: Context) -> None:
+            for choice in row.field.choices:
+                button(
+                    menu.layout,
+                    "dicey.behavior_set",
+                    choice,
+                    translate=False,
+                    index=index,
+                    value=json.dumps(choice),
+                )
+
+        context.window_manager.popup_menu(draw, title=row.name)
+        return {"INTERFACE"}
+
+
+CLASSES = (
+    DiceyParameter,
+    DiceyOpening,
+    DICEY_OT_behavior_set,
+    DICEY_OT_behavior_choose,
+    DICEY_OT_behavior_add,
+    DICEY_OT_behavior_remove,
+)

@@ -11,10 +11,11 @@ from ...export.exporter import ExportReport
 from ...gltf.containers import SUFFIXES
 from ...gltf.options import SCOPES, SETTINGS, ExportOptions, chosen_in
 from ...importing import importer
+from ...library import loaders
 from ...rules.wording import counted
 from ...scene.data import datablocks
 from ...scene.edits import selection
-from ...scene.storage import paths
+from ...scene.storage import paths, project
 from ...scene.storage.option_properties import items, with_export_settings
 from ...scene.storage.settings import settings_of, toggle_clip
 from .. import layouts, live_timer, polls
@@ -166,7 +167,21 @@ def import_menu_item(menu: Menu, _context: Context) -> None:
     menu.layout.operator("dicey.import_scene", text="Dicey glTF (.glb/.gltf)")
 
 
+class DICEY_OT_copy_loaders(Operator):
+    """Copy the module for three.js and the import script for Godot into the project folder"""
+
+    bl_idname = "dicey.copy_loaders"
+    bl_label = "Copy Loaders to Project"
+    poll = polls.needs(polls.project_folder)
+
+    @reports
+    def execute(self, context: Context) -> str:
+        copies = loaders.copy_to(project.folder(settings_of(context.scene).project_dir))
+        return f"Copied {', '.join(path.name for path in copies)} to {copies[0].parent}"
+
+
 CLASSES = (
+    DICEY_OT_copy_loaders,
     DICEY_OT_export,
     DICEY_OT_import_scene,
     DICEY_FH_gltf,

@@ -87,6 +87,7 @@ class DICEY_PT_live_export(InSidebar, Panel):
         row = layout.row()
         row.active = stored.live_file.lower().endswith(".gltf")
         row.prop(stored, "live_separate")
+        button(layout, "dicey.copy_loaders", icon="SCRIPT")
         if not (session := live_timer.current()):
             layouts.paragraph(
                 layout, "Choose a folder and tick Live Export. The file then follows your edits."

@@ -1,10 +1,8 @@
 """The Inspector: the primary object's settings that matter in a game."""
 
 from bpy.props import FloatVectorProperty
-from bpy.types import Context, Menu, Object, Panel, UILayout
+from bpy.types import Context, Object, Panel, UILayout
 
-from ...rules import behaviours as rules
-from ...scene.edits import behaviours
 from ...scene.storage import stored
 from ...scene.things import ambient, paint, zones
 from ...scene.transforms import channels, locks
@@ -111,40 +109,4 @@ def _draw_light(form: UILayout, obj: Object) -> None:
         form.prop(light, "spot_blend", text="Blend")
 
 
-class DICEY_MT_behaviors(Menu):
-    """Give every selected object a behaviour for the game"""
-
-    bl_label = "Add Behaviour"
-
-    def draw(self, _context: Context) -> None:
-        self.layout.operator_context = "INVOKE_DEFAULT"
-        for name in rules.BUILT_IN:
-            button(self.layout, "dicey.behavior_add", name.replace("_", " ").title(), type=name)
-        self.layout.separator()
-        button(self.layout, "dicey.behavior_add", "Your Own…")
-
-
-class DICEY_PT_behaviors(InSidebar, Panel):
-    bl_label = "Behaviours"
-    bl_parent_id = "DICEY_PT_inspector"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return overview.of(context).primary is not None
-
-    def draw(self, context: Context) -> None:
-        for behaviour in behaviours.of(overview.of(context).primary):
-            row = self.layout.row(align=True)
-            button(
-                row,
-                "dicey.behavior_add",
-                behaviour["type"],
-                "PHYSICS",
-                translate=False,
-                type=behaviour["type"],
-            )
-            button(row, "dicey.behavior_remove", "", "X", type=behaviour["type"])
-        self.layout.menu("DICEY_MT_behaviors", icon="ADD")
-
-
-CLASSES = (DICEY_PT_inspector, DICEY_MT_behaviors, DICEY_PT_behaviors)
+CLASSES = (DICEY_PT_inspector,)

@@ -37,6 +37,9 @@ _SECTIONS = (
         "material_apply",
         "behavior_add",
         "behavior_remove",
+        "behavior_define",
+        "set_physics",
+        "set_marker",
     ),
     (
         "prefab_save",
@@ -47,7 +50,7 @@ _SECTIONS = (
         "prefab_delete",
         "prefab_assets",
     ),
-    ("import_map", "map_from_text", "map_from_clipboard", "check", "live_overwrite"),
+    ("import_map", "map_from_text", "map_from_clipboard", "check", "live_overwrite", "copy_loaders"),
     ("nudge", "tool_mode", "toggle_snap", "grid_step", "bookmark_go", "bookmark_save"),
 )
 _VARIANTS: dict[str, dict[str | None, dict[str, Any]]] = {
@@ -56,7 +59,13 @@ _VARIANTS: dict[str, dict[str | None, dict[str, Any]]] = {
     "group_lock": {"Lock": {"locked": True}, "Unlock": {"locked": False}},
     "grid_step": {"Finer Grid Step": {"coarser": False}, "Coarser Grid Step": {"coarser": True}},
 }
-_BY_CHOICE = {"tag_from": "source", "add": "thing", "nudge": "key", "tool_mode": "mode"}
+_BY_CHOICE = {
+    "set_physics": "body",
+    "tag_from": "source",
+    "add": "thing",
+    "nudge": "key",
+    "tool_mode": "mode",
+}
 
 
 class DICEY_MT_actions(Menu):

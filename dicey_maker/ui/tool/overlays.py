@@ -2,12 +2,14 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import compress
 
 import bpy
-from bpy.types import Context, Region, SpaceView3D
+from bpy.types import Context, Object, Region, SpaceView3D
 
+from ...scene.storage import linked, stored
 from .. import layouts, overview, preferences
-from . import drawing, strokes, viewports
+from . import drawing, game_strokes, strokes, viewports
 from .drawing import Stroke
 
 
@@ -35,12 +37,28 @@ def current(context: Context, with_selection: bool) -> list[Stroke]:
         lambda: [o for o in context.view_layer.objects if strokes.has_marks(o) and o.visible_get()],
     )
     result = view.derived("marks", (view.moves, zone), lambda: list(strokes.of_marks(marked, zone)))
+    if context.window_manager.dicey.show_shapes:
+        shown = view.derived("shown", None, lambda: context.visible_objects[:])
+        result = result + view.derived(
+            "shapes", view.moves, lambda: game_strokes.of_shapes(shown, context.evaluated_depsgraph_get())
+        )
+    referring = view.derived("referring", None, lambda: _referring(context.view_layer.objects[:]))
+    if referring:
+        result = [
+            *result,
+            view.derived("references", view.moves, lambda: game_strokes.of_references(referring)),
+        ]
     if not with_selection:
         return result
     inputs = (view.moves, primary, member)
     return result + view.derived(
         "bounds", inputs, lambda: strokes.of_selection(view.selected, view.primary, primary, member)
     )
+
+
+def _referring(objects: list[Object]) -> list[Object]:
+    texts = stored.read_all(objects, stored.BEHAVIORS)
+    return [obj for obj in compress(objects, texts) if linked.targets(obj) and obj.visible_get()]
 
 
 def _draw_world() -> None:

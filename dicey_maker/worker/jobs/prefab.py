@@ -18,10 +18,11 @@ from ...library.prefabs.placing import GLTF_DIGEST
 from ...library.prefabs.saving import Request, Saved
 from ...rules.findings import Findings
 from ...rules.steps import Progress, Steps, within
+from ...scene.data import collection_tree
 from ...scene.edits import parenting
 from ...scene.edits.parenting import Move
 from ...scene.quirks import versions
-from ...scene.storage import marks, stored
+from ...scene.storage import linked, marks, stored
 from ...scene.storage.marks import Mark
 from ...scene.transforms import channels
 from ..messages import Result
@@ -33,13 +34,17 @@ def run(requests: list[Request]) -> Steps[list[Result]]:
     extensions.register()
     for block, key in request.settings:
         block.pop(key, None)
+    for obj in request.parts:
+        linked.store(
+            obj, {key: target for key, target in linked.targets(obj).items() if target in request.parts}
+        )
     root, collection = _assemble(request)
     disabled = {block: block.hide_viewport for block in (*bpy.data.objects, *bpy.data.collections)}
     stage.show(collection.objects)
 
     # In its own file the root is the prefab, not an instance of it.
     root.pop(stored.PREFAB, None)
-    findings, shown = Findings(), [obj for obj in collection.objects if not obj.hide_render]
+    findings, shown = Findings(), collection_tree.rendered_in_instance(collection)
     (asset,) = yield from within(exporter.build([shown], request.options, findings), 0, 0.6)
     asset.scene = {"name": request.name}
     (file,) = yield from within(exporter.files_of(asset, Path("prefab.gltf"), request.options), 0.6, 0.7)

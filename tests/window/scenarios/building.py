@@ -125,3 +125,47 @@ def a_behaviours_dialog_shows_mixed_values_and_leaves_them_alone(hands):
     hands.screenshot("mixed")
     yield from hands.press("RET")
     assert (list(map(api.behaviors, enemies)), api.behaviors(newcomer)) == (before, before[2])
+
+
+def physics_a_type_and_a_reference(hands):
+    bpy.context.scene.dicey.project_dir = str(hands.folder)
+    api.behavior_define(
+        "lever",
+        door=api.Field("REFERENCE"),
+        seconds=api.Field("INTEGER", 2, 1, 9),
+        mood=api.Field("CHOICE", choices=("stiff", "loose")),
+        tint=api.Field("COLOR"),
+    )
+    lever, door, *others = (
+        api.add(thing, (x, 0, 0)) for x, thing in zip((-5, -1, -3, 1), ("CYLINDER", "CUBE", "SPHERE", "CONE"))
+    )
+    api.set_physics(others[:1], "DYNAMIC"), api.set_physics(others[1:], "TRIGGER", "CAPSULE")
+    api.behavior_add([lever], "lever")
+    api.select([lever, door])
+    bpy.context.view_layer.objects.active = lever
+    yield from hands.look("perspective", 12)
+    yield from hands.open_sidebar("physics", "behaviors")
+    yield from hands.checkpoint()
+    yield from hands.push("pick_reference", across=(0.7,))
+    yield from hands.click(hands.pixel((-1, 0, 0.5)))
+    assert api.behaviors(lever)[0]["door"] == door
+    yield from hands.push("integer_1", across=(0.7,))
+    yield from hands.press("SEVEN", "7")
+    yield from hands.press("RET")
+    assert (api.behaviors(lever)[0]["seconds"], api.behaviors(door)) == (7, [])
+    point = yield from hands.find("set_marker", across=(0.7,))
+    yield from hands.click((point[0], point[1] + 22))
+    yield from hands.press("S", "s")
+    assert (lever["dt_physics"], door["dt_physics"]) == ("static", "static")
+    api.select([lever, *others])
+    yield 0.3
+    hands.screenshot("gameplay")
+    name = lever.name
+    for _ in range(2):
+        yield from hands.undo()
+    assert api.behaviors(bpy.data.objects[name])[0]["seconds"] == 2
+    with hands.override():
+        bpy.ops.dicey.behavior_define("INVOKE_DEFAULT", type="lever")
+    yield 0.4
+    hands.screenshot("type")
+    yield from hands.press("ESC")

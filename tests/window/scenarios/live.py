@@ -6,7 +6,6 @@ import bpy
 from mathutils import Vector
 
 from dicey_maker import api
-from dicey_maker.export.cache import memory
 from dicey_maker.ui import live_timer
 from tests.support import make
 
@@ -193,11 +192,12 @@ def the_format_and_the_name_follow_each_other(hands):
 
 
 def a_long_export_shows_progress_and_escape_cancels_it(hands):
-    api.add("CUBE").keyframe_insert("location")
+    tree = api.add("CUBE").active_material.node_tree
+    noise = tree.nodes.new("ShaderNodeTexNoise")
+    tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
     path = hands.folder / "level.glb"
     path.write_text("old")
     for cancels in (True, False):
-        memory.shared.clear()
         with hands.override():
             bpy.ops.dicey.export("INVOKE_DEFAULT", filepath=str(path))
         yield 1

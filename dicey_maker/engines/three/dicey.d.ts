@@ -1,0 +1,54 @@
+import type * as RAPIER from "@dimforge/rapier3d-compat";
+import type { Object3D, Scene, Vector3 } from "three";
+import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
+
+/** A behaviour's parameters. Each reference is its entity, or null. */
+export type Behavior = { type: string } & Record<string, number | boolean | string | number[] | Entity | null>;
+
+export class Entity {
+  readonly level: Level;
+  readonly object: Object3D;
+  /** As in Blender. three.js changes the object's own. */
+  readonly name: string;
+  readonly tags: string[];
+  readonly extras: Record<string, any>;
+  readonly extensions: Record<string, any>;
+  /** In the world. */
+  get position(): Vector3;
+  /** A curve's points, in the world. */
+  get path(): { points: Vector3[]; closed: boolean } | undefined;
+  behavior<T = Behavior>(type: string): T | undefined;
+}
+
+/** The built-in behaviours. Add your own before the first `update`. Each gives what runs in every frame. */
+export const behaviors: Record<string, (entity: Entity, parameters: any) => (seconds: number, time: number) => void>;
+
+export class Level {
+  static from(gltf: GLTF): Promise<Level>;
+  readonly scene: Object3D;
+  readonly entities: Entity[];
+  /** Set it to what the pointer is over, for the `hover` behaviour. */
+  hovered: Entity | null;
+  /** Those with all of the tags. */
+  tagged(...tags: string[]): Entity[];
+  named(name: string): Entity | null;
+  withBehavior(type: string): Entity[];
+  /** The target of a reference among an entity's extras. */
+  follow(reference: { dt_ref?: string } | null | undefined): Entity | null;
+  /** The entity that an object, such as a ray's hit, is part of. */
+  entityOf(object: Object3D): Entity | null;
+  /** Gives the scene the world's light and background, and the ambient lights. */
+  light(scene: Scene): void;
+  /** Runs the behaviours. */
+  update(seconds: number): void;
+  /** Builds the bodies and colliders, in a new world unless one is given. */
+  physics(rapier: typeof RAPIER, world?: RAPIER.World): Physics;
+}
+
+export class Physics {
+  readonly world: RAPIER.World;
+  readonly bodies: Map<Entity, RAPIER.RigidBody>;
+  entityOf(collider: RAPIER.Collider): Entity | null;
+  /** Kinematic bodies follow their objects, and the objects of dynamic ones follow those. */
+  step(seconds: number, onTrigger?: (trigger: Entity, other: RAPIER.Collider, entered: boolean) => void): void;
+}

@@ -1,0 +1,1 @@
+"""Colliders, bodies and triggers, as the OMI extensions have them."""
