@@ -87,7 +87,7 @@ def test_check_fails_when_it_finds_something(run):
 def test_map(run):
     Path("crypt.txt").write_bytes(b"\xef\xbb\xbf#?\r\nPE\r\n")
     code, text = run("map", "crypt.txt", "-o", "crypt.glb")
-    assert (code, "Line 1, column 2" in text, len(Gltf("crypt.glb").names)) == (0, True, 6)
+    assert (code, "Line 1, column 2" in text, len(Gltf("crypt.glb").names)) == (0, True, 10)
     assert run("map", "crypt.txt", "-o", "crypt.blend")[0] == 0
     assert run("tag", "crypt.blend", "--json")[1][0]["tags"]["enemy"] == 1
     assert "no project folder" in run("map", "crypt.txt", "--prefab", "#=wall")[1]

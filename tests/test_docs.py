@@ -29,7 +29,7 @@ def test_the_commands_and_the_python_examples_run(tmp_path, monkeypatch):
     commands = [
         line for block in blocks("sh") for line in block.splitlines() if line.startswith("dicey-maker")
     ]
-    assert [cli.main(shlex.split(line)[1:]) for line in commands] == [0] * 7
+    assert [cli.main(shlex.split(line)[1:]) for line in commands] == [0] * 8
     exec("\n".join(blocks("python")), {})
     exports = [path for path in tmp_path.rglob("*.gl*") if path.parent.name != "prefabs"]
     assert sorted(path.name for path in exports) == [

@@ -5,6 +5,7 @@ import os
 import bpy
 import pytest
 
+from dicey_maker import api
 from tests.support import blender_program, compare, make, monkey
 
 SEEDS = range(int(os.environ.get("DICEY_MONKEY_SEEDS", "12")))
@@ -16,6 +17,8 @@ def test_the_rules_hold_and_the_outcome_exports(seed, tmp_path, export):
     make.cube("Last")
     for each in bpy.context.scene.objects:
         each.hide_set(False)
+    export()
+    api.set_physics(everything := bpy.context.scene.objects[:], "NONE"), api.set_marker(everything, False)
     compare.assert_shows_viewport(export())
 
 

@@ -68,6 +68,7 @@ class Assembly:
         self.wearers: list[Wearer] = []
         self._table = self.asset.nodes
         self._rigging = Rigging(gathered.motion, gathered.skins, gathered.spaces, self.asset, run)
+        self._instancers: set[int] = set()
         self._templates: dict[ObjectSet, _Template] = {}
         self._pointed: dict[ID, dict[bytes, Element]] = {}
 
@@ -83,7 +84,7 @@ class Assembly:
     def add_physics(self) -> None:
         """Shapes are fitted to the surfaces, and then those go that the game does not draw."""
         table, keys = self._table, self._gathered.game_data.keys
-        undrawn = markers.rows_in(table) if stored.MARKER in keys else []
+        undrawn = markers.rows_in(table, self._instancers) if stored.MARKER in keys else []
         if stored.PHYSICS in keys and (found := physics_settings.take(table.extras)):
             count = len(table)
             bodies.add(table, found, self._run)
@@ -121,6 +122,7 @@ class Assembly:
         sets = (Placed(members, start, prefix), *around)
         for obj in template.referring:
             links.aim(table, obj, sets, self._run.findings)
+        self._instancers.update(start + row for row, _ in members.instancers)
         if template.rigged:
             self._rigging.attach({obj: start + members.row[obj] for obj in template.rigged})
         return [

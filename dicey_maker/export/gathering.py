@@ -74,10 +74,11 @@ def gather(exported: ExportedObjects, run: Run) -> Steps[Gathered]:
         reader.materials.report(material)
     for surface in distinct:
         unsupported.of_surface(surface, reader.materials, run.findings)
-    for obj in shaped:
-        if obj not in surfaces and (points := path.write(obj, run.metres, run.findings)):
+    for obj in (each for each in route.modified + route.deformed if each not in surfaces):
+        if points := path.write(obj, run.depsgraph, run.metres, run.findings):
             game_data.add(obj, {path.KEY: points})
-        else:
+    for obj in shaped:
+        if path.KEY not in game_data.extras[obj]:
             unsupported.of_evaluated(obj, evaluated[obj], run.findings)
     physics_settings.resolve(game_data, surfaces, run)
     if fatal := next((finding for finding in run.findings if finding.code == NON_FINITE.code), None):

@@ -1,10 +1,16 @@
-"""Markers become bare nodes. One without a mesh, such as a prefab's root, takes the meshes below it along."""
+"""Markers become bare nodes. A prefab's root and a collection instance take all their meshes along."""
 
+from collections.abc import Collection
+
+from ..gamedata import prefab_instance
 from ..gltf.nodes import NodeTable
 from ..rules import hierarchy
 from ..scene.storage import stored
 
 
-def rows_in(table: NodeTable) -> list[int]:
+def rows_in(table: NodeTable, instancers: Collection[int]) -> list[int]:
     rows = [row for row, extras in enumerate(table.extras) if extras and stored.MARKER in extras]
-    return rows + hierarchy.with_descendants([row for row in rows if not table.meshes[row]], table.children())
+    wholes = [
+        row for row in rows if row in instancers or prefab_instance.EXTENSION.name in table.extensions(row)
+    ]
+    return rows + hierarchy.with_descendants(wholes, table.children())

@@ -31,6 +31,10 @@ def members(scene: Scene, view_layer: ViewLayer, options: ExportOptions) -> list
         raise Refusal(f"{emptiness} There is nothing to export.")
     if options.scope in ("SELECTION", "TAGGED"):
         chosen = instances.with_contents(chosen)
+        shapes = hierarchy.nearest_ancestors(
+            collection_tree.unrendered_colliders(), parent_of, set(chosen).__contains__
+        )
+        chosen = list(dict.fromkeys([*chosen, *(shape for shape, body in shapes.items() if body)]))
     if chosen is not rendered:
         chosen = list(filter(set(rendered).__contains__, chosen))
     if not chosen:

@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Depsgraph, Object
 
 from ..gltf.elements import Json
 from ..gltf.nodes import to_blender_vector, to_gltf_vector
@@ -15,14 +15,18 @@ from ..scene.quirks.columns import array
 KEY = "dt_path"
 
 
-def write(obj: Object, metres: float, findings: Findings) -> Json | None:
-    """A poly curve gives its own points, and any other those of Blender's line."""
+def write(obj: Object, depsgraph: Depsgraph, metres: float, findings: Findings) -> Json | None:
+    """A poly curve gives its own points, and any other, or one that is deformed, those of Blender's line."""
     if obj.type != "CURVE" or not obj.data.splines:
         return None
     first, *others = obj.data.splines
     if others:
         findings.add(obj, "A path is one spline, so only the first is written. Separate the others.")
-    points = array(first.points, "co", 4)[:, :3] if first.type == "POLY" else _sampled(obj)
+    is_deformed, shown = obj.modifiers or obj.data.shape_keys, obj.evaluated_get(depsgraph)
+    if is_deformed and (obj.hide_viewport or not shown.is_evaluated):
+        findings.add(obj, "A path that is disabled in viewports is written without its modifiers. Enable it.")
+    is_plain = first.type == "POLY" and not is_deformed
+    points = array(first.points, "co", 4)[:, :3] if is_plain else _sampled(shown if is_deformed else obj)
     rows = (points.astype(float) * metres).round(6) + 0.0
     if len(rows) < 2 or not np.isfinite(rows).all():
         return None

@@ -80,7 +80,9 @@ class NodeTable:
 
     def children(self) -> dict[int, list[int]]:
         """The rows below each, and below -1."""
-        return hierarchy.children_of(range(len(self)), self.parents.__getitem__)
+        is_root = np.array(self.parents, np.intp) < 0
+        below = hierarchy.children_of((~is_root).nonzero()[0].tolist(), self.parents.__getitem__)
+        return below | {-1: is_root.nonzero()[0].tolist()}
 
     def extensions(self, row: int) -> Json:
         return self.properties.get(row, {}).get("extensions", {})

@@ -75,12 +75,11 @@ class Translation:
             yield each
 
     def _fitted_to(self, index: int) -> int | None:
-        """The node whose mesh, or whose contents, an export made this shape of."""
+        """The node whose mesh an export made this shape of. Any other shape becomes a hand-made one."""
         node, parent = self._nodes[index], self._parents.get(index)
         for each in self._subtree(parent) if parent is not None and not node.children else ():
             if node.name == f"{self._nodes[each].name}{SHAPE_NODE}":
-                meshes = (at for at in self._subtree(each) if self._nodes[at].mesh is not None)
-                return each if any(at not in self.hidden for at in meshes) else None
+                return each if self._nodes[each].mesh is not None and each not in self.hidden else None
         return None
 
     def _read_shape(self, index: int, body: Any) -> None:

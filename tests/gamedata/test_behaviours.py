@@ -68,7 +68,7 @@ def test_a_type_gives_its_defaults_and_holds_its_ranges(saved, schema):
             api.behavior_add([cube], "enemy", **value)
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"$defs": {"a": {"properties": {"b": {"type": "object"}}}}}'])
+@pytest.mark.parametrize("text", ["{", "[]", '{"$defs": {"a": 3}}'])
 def test_a_damaged_file_is_named_and_kept(text, schema):
     schema.write_text(text)
     with pytest.raises(api.Refusal, match=schema.name):
@@ -181,3 +181,24 @@ def test_check_finds_a_value_that_breaks_its_type_and_a_target_that_is_left_out(
         ("breaks-type", "Cube"),
         ("dangling-reference", "Cube"),
     }
+
+
+def test_a_schema_as_a_programmer_writes_it(schema):
+    theirs = {
+        "size": {"enum": [1, 2]},
+        "loot": {"type": "array", "items": {"type": "string"}},
+        "ai": {"type": "object"},
+    }
+    base = {"properties": {"hp": {"type": ["integer", "null"], "exclusiveMinimum": 0}}}
+    orc = {
+        "allOf": [{"$ref": "#/$defs/base"}],
+        "properties": theirs | {"rage": {"type": "boolean"}},
+        "required": ["rage"],
+    }
+    schema.write_text(json.dumps({"$defs": {"base": base, "orc": orc}}))
+    api.behavior_rename("base", "core"), api.behavior_rename("orc", "angry", field="rage")
+    api.behavior_add([cube := make.cube()], "orc")
+    written = json.loads(schema.read_text())["$defs"]["orc"]
+    assert api.behaviors(cube) == [{"type": "orc", "hp": 1, "angry": False}]
+    assert (written["allOf"], written["required"]) == ([{"$ref": "#/$defs/core"}], ["angry"])
+    assert theirs.items() <= written["properties"].items()

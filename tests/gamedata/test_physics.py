@@ -192,3 +192,37 @@ def test_settings_come_back_from_their_text(body):
         physics.Physics(body, shape, mass) for shape in physics.SHAPES for mass in (1, 21, 0.25, 1e9)
     ):
         assert physics.parse(settings.text) == settings
+
+
+@pytest.mark.parametrize("kind", ["trigger", "empty", "hidden", "marker"])
+def test_the_child_of_what_is_not_drawn_stays_through_an_import(kind, export):
+    parent = make.thing("Zone", empty_display_type="CUBE") if kind == "empty" else make.cube("Zone")
+    parent.scale, parent.hide_render = (3, 3, 3), kind == "hidden"
+    make.cube("Coin", parent=parent, scale=(0.1,) * 3)
+    api.set_physics([parent], "STATIC" if kind in ("hidden", "marker") else "TRIGGER")
+    api.set_marker([parent], kind == "marker")
+    gltf = export()
+    assert len(gltf.triangles()) == 12
+    assert_comes_back(gltf, export)
+
+
+def test_a_selected_body_brings_its_hand_made_shapes(export):
+    api.set_physics([body := make.ball()], "DYNAMIC")
+    api.set_physics([make.cube(parent=body, hide_render=True)], "STATIC")
+    api.select([body])
+    assert kinds(export(scope="SELECTION")) == [("dynamic", "box")]
+
+
+@pytest.mark.parametrize("way", ["hook", "shape key"])
+def test_a_deformed_path(way, export):
+    route = make.poly("Route", [(0, 0, 0), (1, 0, 0)])
+    if way == "hook":
+        (hook := route.modifiers.new("Hook", "HOOK")).object = post = make.thing("Post")
+        hook.vertex_indices_set([1])
+        post.location.z = 4
+    else:
+        route.shape_key_add()
+        (key := route.shape_key_add()).value = 1
+        key.data[1].co.z = 4
+    gltf = export()
+    assert (gltf.node("Route")["extras"]["dt_path"]["points"], gltf.notes) == ([[0, 0, 0], [1, 4, 0]], "")

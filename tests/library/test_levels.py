@@ -27,6 +27,7 @@ def test_a_map_is_built_tagged_and_shared_in_one_step(tmp_path, export):
         5,
     )
     assert np.allclose([start.dimensions, api.tagged("wall")[0].dimensions], [(0.4,) * 3, (2,) * 3])
+    api.set_marker(api.tagged("enemy"), False)
     colours = {
         each["name"]: each["pbrMetallicRoughness"]["baseColorFactor"][0] for each in export()["materials"]
     }

@@ -44,6 +44,10 @@ wall.modifiers.new("Cut", "BOOLEAN").object = cutter = make.cube(
 )
 make.cube("Dust", (0, 0, 2), parent=cutter)
 api.delete([cutter])
+api.set_physics([wall], "DYNAMIC", "BOX", 12), api.set_marker([spawn := make.cube("Spawn")])
+api.behavior_define("lever", gate=api.Field("REFERENCE"))
+api.behavior_add([spawn], "lever", gate=wall)
+api.behavior_rename("lever", "door", field="gate")
 api.select([wall])
 api.group_hide([wall])
 

@@ -61,6 +61,13 @@ def test_the_prefab_its_instance_and_the_legend():
     assert [root.location.x for root in api.prefab_instances("chest")] == [4, -4]
 
 
+def test_physics_markers_and_references(sample):
+    if not (sample / "behaviors.schema.json").exists():
+        pytest.skip("this version has none")
+    assert api.behaviors(obj("Spawn")) == [{"type": "lever", "door": obj("Wall")}]
+    assert (obj("Wall")["dt_physics"], obj("Spawn")["dt_marker"]) == ("dynamic box 12", True)
+
+
 def test_a_file_from_a_later_release_keeps_its_version(tmp_path):
     bpy.context.scene.dicey.data_version = data_version.CURRENT + 1
     make.reopen(tmp_path / "later.blend")

@@ -90,7 +90,11 @@ def viewport_triangles():
     found = [np.empty((0, 3, 3))]
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         owner = instance.parent if instance.is_instance else instance.object
-        if instance.object.type == "MESH" and instance.show_self and not owner.hide_render:
+        if (
+            instance.object.type == "MESH"
+            and instance.show_self
+            and not (owner.hide_render or owner.original.get("dt_marker"))
+        ):
             mesh, world = instance.object.data, np.array(instance.matrix_world)
             points = (
                 np.array([vertex.co for vertex in mesh.vertices]).reshape(-1, 3) @ world[:3, :3].T

@@ -98,6 +98,18 @@ class Dresser:
         return [bake for use in self._uses(surface).values() for bake in self._draft(use).bakes]
 
     def dress(self, surfaces: Sequence[Surface]) -> Steps[dict[Surface, Dress]]:
+        """Those that need no bake on their surface are dressed once for all that are alike."""
+        firsts: dict[object, Surface] = {}
+        models = [
+            each
+            if each.wants.faces or each.uniforms
+            else firsts.setdefault((each.materials, each.summary.layout, each.summary.used_slots), each)
+            for each in surfaces
+        ]
+        dresses = yield from self._dress(list(dict.fromkeys(models)))
+        return dict(zip(surfaces, map(dresses.__getitem__, models)))
+
+    def _dress(self, surfaces: Sequence[Surface]) -> Steps[dict[Surface, Dress]]:
         worn, patches = {}, {}
         for count, surface in enumerate(surfaces):
             worn[surface] = self._uses(surface)

@@ -46,6 +46,10 @@ class Shading:
         return reduce(or_, found, Reads.NOTHING)
 
     @cached_property
+    def is_personal(self) -> bool:
+        return bool(self.reads & (Reads.UNIFORMS | Reads.ROTATION | Reads.POSITION))
+
+    @cached_property
     def uniforms(self) -> list[tuple[str, ...]]:
         return [node.settings["key"] for node in self.nodes if node.kind == UNIFORM]
 
@@ -83,9 +87,7 @@ class MaterialReader:
 
     def is_personal(self, materials: Iterable[Material]) -> bool:
         """Whether any of them looks different on each object."""
-        return any(
-            self.of(each).reads & (Reads.UNIFORMS | Reads.ROTATION | Reads.POSITION) for each in materials
-        )
+        return any(self.of(each).is_personal for each in materials)
 
     def report(self, material: Material) -> None:
         """A material that no face uses costs nothing, not even a finding."""

@@ -72,7 +72,7 @@ class _Bodies:
         homes: dict[int, int] = {}
         for index, (row, (physics, is_drawn, _)) in enumerate(found.items()):
             if not is_drawn or physics.body == "TRIGGER":
-                self._undraw(row)
+                self._undraw(row, with_contents=layout.orders[index] is not None)
             if physics.body != "STATIC" and row in members:
                 homes[row] = self._body(row, layout.frames[index])
         own = {index for index in fitted if self._holds_itself(layout, index, members, frames[index])}
@@ -90,11 +90,11 @@ class _Bodies:
             elif row in homes and index not in own:
                 self._extend(homes[row], {"trigger": {"nodes": [nodes[each] for each in members[row]]}})
 
-    def _undraw(self, row: int) -> None:
+    def _undraw(self, row: int, with_contents: bool) -> None:
         """With all that its shape was fitted to."""
         table = self._table
         for each in (pending := [row]):
-            if each != row or not (table.meshes[row] or self._found[row].empty):
+            if each != row or (with_contents and not (table.meshes[row] or self._found[row].empty)):
                 pending += [child for child in self._children.get(each, ()) if child not in self._found]
             table.undraw(each)
 

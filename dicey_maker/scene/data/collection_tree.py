@@ -60,7 +60,7 @@ def stamps_children(obj: Object) -> bool:
 
 
 def rendered_in_layer(layer: LayerCollection) -> list[Object]:
-    """What the game gets of a view layer: all that it renders, and the colliders that it does not."""
+    """What the game gets of a view layer: all that it renders, and the colliders and markers that it does not."""
 
     def walk(layer: LayerCollection, is_hidden: bool) -> Iterator[tuple[Collection, bool]]:
         is_hidden |= layer.collection.hide_render
@@ -83,8 +83,12 @@ def _walk(collection: Collection, is_hidden: bool) -> Iterator[tuple[Collection,
         yield from _walk(child, is_hidden)
 
 
-def _is_collider(obj: Object) -> bool:
-    return str(stored.read(obj, stored.PHYSICS) or ("static" if obj.rigid_body else "none")).lower() != "none"
+def _is_for_game(obj: Object) -> bool:
+    """Whether it is a marker or a collider, which the game needs without drawing it."""
+    return (
+        bool(stored.read(obj, stored.MARKER))
+        or str(stored.read(obj, stored.PHYSICS) or ("static" if obj.rigid_body else "none")).lower() != "none"
+    )
 
 
 def _sorted_out(collections: list[tuple[Collection, bool]]) -> tuple[dict[Object, None], list[Object]]:
@@ -98,7 +102,7 @@ def _sorted_out(collections: list[tuple[Collection, bool]]) -> tuple[dict[Object
     disabled += [
         obj for each, is_hidden in collections if is_hidden for obj in each.objects if obj not in objects
     ]
-    return objects, list(filter(_is_collider, dict.fromkeys(disabled)))
+    return objects, list(filter(_is_for_game, dict.fromkeys(disabled)))
 
 
 def _rendered(collections: list[tuple[Collection, bool]]) -> list[Object]:

@@ -27,6 +27,8 @@ def of_rigid_body(obj: Object) -> Physics:
     kind = (
         "KINEMATIC" if body.kinematic else "DYNAMIC" if body.type == "ACTIVE" and body.enabled else "STATIC"
     )
+    if obj.parent and obj.parent.rigid_body and obj.parent.rigid_body.collision_shape == "COMPOUND":
+        kind = "STATIC"
     return Physics(kind, _BLENDERS_SHAPES.get(body.collision_shape, body.collision_shape), body.mass)
 
 

@@ -56,6 +56,8 @@ def _shapes(obj: Object, binding: Binding | None) -> Steps[Result]:
         shown = _evaluated(obj)
         shapes.append(mesh_reading.read(mesh, 1, Wants()) if (mesh := shown.to_mesh()) else None)
         shown.to_mesh_clear()
+    if not any(shapes):
+        shapes = []
     if not all(each and np.array_equal(each.corner_vertices, shapes[-1].corner_vertices) for each in shapes):
         findings.add(obj, "Its shape keys are applied, since its modifiers give each of them other faces.")
         shapes = []
