@@ -18,12 +18,12 @@ def _compare(name: str, ours: float, other: str, theirs: float) -> None:
 
 def _colliders() -> None:
     api.select(objects := scenes.level(10_000))
-    bare, dicey = first_and_next(), bpy.ops.dicey
+    bare, dicey = first_and_next(9), bpy.ops.dicey
     tagging = timed(lambda: dicey.tag_add(tags="solid"), lambda: api.tag_remove(objects, "solid"))
     setting = timed(dicey.set_physics, lambda: api.set_physics(objects, "NONE"))
     _compare("giving 10,000 objects colliders", setting, "tagging them", tagging)
     for name, ours, theirs in zip(
-        ("their first export", "their export after a move"), first_and_next(), bare
+        ("their first export", "their export after a move"), first_and_next(9), bare
     ):
         _compare(name, ours, "without colliders", theirs)
 

@@ -58,7 +58,7 @@ def fit(soup: Soup, kind: str, is_still: bool, hull: Callable[[Floats], Soup]) -
 
 
 def _radii(offsets: Floats, axis: int) -> Floats:
-    return np.linalg.norm(np.delete(offsets, axis, axis=1), axis=1)
+    return np.hypot(offsets[:, axis - 1], offsets[:, axis - 2])
 
 
 def _round_axis(offsets: Floats) -> int:
@@ -69,21 +69,23 @@ def _round_axis(offsets: Floats) -> int:
 
 def _primitive(soup: Soup, size: Floats, centre: Floats) -> str | None:
     """Its area tells a closed one from a room without a ceiling."""
-    offsets, slack, (a, b, c) = soup[0] - centre, _NEARLY * size.min(), soup[0][soup[1].T]
-    area, is_on_side = (
-        np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2,
-        size / 2 - np.abs(offsets) < slack,
-    )
-    if is_on_side.any(axis=1).all() and math.isclose(area, 2 * size @ np.roll(size, 1), rel_tol=_FLAT):
+    offsets, slack = soup[0] - centre, _NEARLY * size.min()
+
+    def area() -> float:
+        a, b, c = soup[0][soup[1].T]
+        return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
+
+    is_on_side = size / 2 - np.abs(offsets) < slack
+    if is_on_side.any(axis=1).all() and math.isclose(area(), 2 * size @ np.roll(size, 1), rel_tol=_FLAT):
         return "BOX"
     radii = np.linalg.norm(offsets, axis=1)
-    if np.ptp(radii) < slack and area > (1 - _AREA_LOST_TO_FACETS) * 4 * math.pi * radii.max() ** 2:
+    if np.ptp(radii) < slack and area() > (1 - _AREA_LOST_TO_FACETS) * 4 * math.pi * radii.max() ** 2:
         return "SPHERE"
-    radii = _radii(offsets, axis := _round_axis(offsets))
-    radius, is_on_rim = radii.max(), radii > radii.max() - slack
+    radius = (radii := _radii(offsets, axis := _round_axis(offsets))).max()
+    if not ((radii > radius - slack) | is_on_side[:, axis]).all():
+        return None
     whole = 2 * math.pi * radius * (radius + size[axis])
-    is_cylinder = (is_on_rim | is_on_side[:, axis]).all() and abs(area / whole - 1) < _AREA_LOST_TO_FACETS / 2
-    return "CYLINDER" if is_cylinder else None
+    return "CYLINDER" if abs(area() / whole - 1) < _AREA_LOST_TO_FACETS / 2 else None
 
 
 def _centroid(hull: Soup) -> Floats:

@@ -19,5 +19,5 @@ def to_metres(asset: Asset, run: Run) -> None:
 
 def name_light_unit(asset: Asset, run: Run) -> None:
     target, table = run.options.engine, asset.nodes
-    has_lights = any(LIGHTS in table.extensions(row) for row in table.properties)
+    has_lights = any(LIGHTS in body.get("extensions", ()) for body in table.properties.values())
     asset.extras = target.asset_extras or ({LIGHT_UNIT: target.light_unit} if has_lights else {})
