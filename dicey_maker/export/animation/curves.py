@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import count, filterfalse
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
@@ -25,19 +27,17 @@ class Curves:
     """
 
     def __init__(self, action: Action, slot: str) -> None:
-        found = versions.curves(action, versions.slot_named(action, slot))
-        muted = {curve for group in versions.groups(action) if group.mute for curve in group.channels}
-        self.action, self.curves = (
-            action,
-            [each for each in found if not (each.mute or each.is_empty or each in muted)],
-        )
-        self.rows = {(curve.data_path, curve.array_index): row for row, curve in enumerate(self.curves)}
-        self.paths = {path for path, _ in self.rows}
+        found = filterfalse(attrgetter("mute"), versions.curves(action, versions.slot_named(action, slot)))
+        if muted := {curve for group in versions.groups(action) if group.mute for curve in group.channels}:
+            found = filterfalse(muted.__contains__, found)
+        self.action, self.curves = action, list(filterfalse(attrgetter("is_empty"), found))
+        self.rows = dict(zip(map(attrgetter("data_path", "array_index"), self.curves), count()))
+        self.paths = set(map(itemgetter(0), self.rows))
 
     @cached_property
     def arrays(self) -> tuple[Indices, Floats, Indices, Any]:
         """How many keys each curve has, the keys, their interpolations, and which curves do more than their keys."""
-        points = [curve.keyframe_points for curve in self.curves]
+        points = list(map(attrgetter("keyframe_points"), self.curves))
         counts = np.fromiter(map(len, points), np.intp, len(points))
         keys, kinds = np.empty((3, counts.sum() * 2), np.float32), np.empty(counts.sum(), np.intc)
         (lefts, centres, rights), start = keys, 0
@@ -62,6 +62,8 @@ class Curves:
     @property
     def runs_on(self) -> bool:
         """Whether it goes on changing past its keys, other than by repeating."""
+        if not self.arrays[3].any():
+            return False
         curves = (self.curves[row] for row in self.arrays[3].nonzero()[0].tolist())
         kinds = ([m.type for m in curve.modifiers if not m.mute] or [curve.extrapolation] for curve in curves)
         return any({*each} & {"LINEAR", "NOISE", "GENERATOR", "FNGENERATOR"} for each in kinds)

@@ -30,7 +30,7 @@ from .targets import WEIGHTS, Hanging, Pose, Property, Tolerance
 from .tracks import Channels
 
 # So many tracks are worked out together, in about the time that Live Export may take at once.
-_BATCH_TRACKS = 400
+_BATCH_TRACKS = 600
 _READING = Progress("Reading animation", 0.3)
 
 
