@@ -25,10 +25,10 @@ def archive(tmp_path):
     ).stdout.strip()
 
 
-def check_export(path):
+def check_export(path, clips=1):
     node.assert_valid(path)
     gltf = Gltf(path)
-    assert (gltf.node("Cube")["extras"], len(gltf["animations"])) == ({"dt_tags": ["door"]}, 1)
+    assert (gltf.node("Cube")["extras"], len(gltf["animations"])) == ({"dt_tags": ["door"]}, clips)
 
 
 class TestInBlender:
@@ -51,7 +51,7 @@ class TestInBlender:
         check_export(blend.with_suffix(".glb"))
         stock = f"import bpy; bpy.ops.export_scene.gltf(filepath={str(tmp_path / 'stock.glb')!r})"
         blender("--background", blend, "--python-expr", stock)
-        check_export(tmp_path / "stock.glb")
+        check_export(tmp_path / "stock.glb", clips=0)
 
 
 def test_the_zip_works_as_an_extension_on_this_version(archive, tmp_path):

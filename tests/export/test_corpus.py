@@ -32,6 +32,9 @@ def render_as_in_the_viewport():
     for modifier in (each for obj in bpy.data.objects for each in obj.modifiers if each.type == "SUBSURF"):
         modifier.render_levels = modifier.levels
     for tree in filter(None, map(versions.node_tree, bpy.data.materials)):
+        for shader in (node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"):
+            # glTF leaves this choice to the engine.
+            shader.distribution = "MULTI_GGX"
         outputs = {node.target: node for node in tree.nodes if node.type == "OUTPUT_MATERIAL"}
         if eevee := outputs.pop("EEVEE", None):
             eevee.target = "ALL"

@@ -14,7 +14,7 @@ from tests.support import make
 # The state of the interface, bookkeeping, and the path of an image that has no file.
 HARMLESS = re.compile(
     r"""select.*|hide|hide_select|hide_viewport|show_expanded|is_active|active.*|tag|use_fake_user|use_extra_user
-    |is_runtime_data|bl_.*|use_nodes|lock|color_tag
+    |is_runtime_data|bl_.*|use_nodes|lock|color_tag|gltf2_.*
     |Node\.(location.*|width|height|label|color|use_custom_color|show_.*)
     |NodeSocket\.(hide_value|link_limit|show_expanded|pin_gizmo|display_shape|description|enabled|type|name)
     |FCurve\.(color.*|is_valid)|ActionGroup\.(color_set|show_.*|use_pin)|.*use_freestyle_mark

@@ -192,9 +192,8 @@ def the_format_and_the_name_follow_each_other(hands):
 
 
 def a_long_export_shows_progress_and_escape_cancels_it(hands):
-    tree = api.add("CUBE").active_material.node_tree
-    noise = tree.nodes.new("ShaderNodeTexNoise")
-    tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    make.cube(material=(paint := make.material()))
+    make.node(make.shader(paint).inputs["Base Color"], "TexNoise", "Color")
     path = hands.folder / "level.glb"
     path.write_text("old")
     for cancels in (True, False):
@@ -216,3 +215,11 @@ def a_long_export_shows_progress_and_escape_cancels_it(hands):
             hands.screenshot("progress")
         yield from hands.until(lambda: not hands.window.modal_operators)
         assert path.read_bytes()[:4] == (b"old" if cancels else b"glTF")
+
+
+def a_clip_is_unticked_in_the_list(hands):
+    make.keyed(make.cube("Door")), make.character()
+    yield from hands.open_sidebar("export", "clips")
+    yield from hands.push("clip_toggle", "DoorAction")
+    hands.screenshot("clips")
+    assert bpy.context.scene.dicey.skipped_clips == '["DoorAction"]'
