@@ -64,11 +64,13 @@ class ImportHooks:
             scene.extras = {key: value for key, value in found.items() if key not in bpy.context.scene}
         for light in _lights(data):
             self._mend(light)
-        # Our material without a name stands for none.
+        # Our material without a name stands for none, unless it is what shows the mesh's colors.
         for primitive in (
             each for mesh in data.meshes or () for each in mesh.primitives if maker == GENERATOR
         ):
-            if primitive.material is not None and not data.materials[primitive.material].name:
+            if primitive.material is not None and not (
+                data.materials[primitive.material].name or "COLOR_0" in primitive.attributes
+            ):
                 primitive.material = None
         if self._small_world or marks.get(LIGHT_UNIT) == "watt":
             gltf.import_settings = gltf.import_settings | {"export_import_convert_lighting_mode": "COMPAT"}

@@ -31,6 +31,13 @@ def render_as_in_the_viewport():
             mesh.materials[index] = material
     for modifier in (each for obj in bpy.data.objects for each in obj.modifiers if each.type == "SUBSURF"):
         modifier.render_levels = modifier.levels
+    for plain in (each for each in bpy.data.materials if not versions.node_tree(each)):
+        # Cycles would leave out its highlight.
+        versions.ensure_node_tree(plain).nodes.clear()
+        output = plain.node_tree.nodes.new("ShaderNodeOutputMaterial")
+        make.node(
+            output.inputs[0], "BsdfPrincipled", 0, plain.diffuse_color[:3], plain.metallic, plain.roughness
+        )
     for tree in filter(None, map(versions.node_tree, bpy.data.materials)):
         for shader in (node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"):
             # glTF leaves this choice to the engine.

@@ -136,6 +136,9 @@ def nodes():
                 node = tree.nodes.new(name)
             except RuntimeError:
                 continue
+            # Blender 4.5 crashes on reading the input of a zone that has no output, which only a script can make.
+            if hasattr(node, "pair_with_output"):
+                continue
             yield tree, [node]
             if node.inputs:
                 yield tree, [node.inputs[-1]]
