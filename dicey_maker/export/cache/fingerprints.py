@@ -21,6 +21,7 @@ from bpy.types import (
     Material,
     Mesh,
     Node,
+    NodeLink,
     NodeSocket,
     Object,
     PoseBone,
@@ -56,6 +57,8 @@ _ALSO_IGNORED = {
     FCurve: ("color", "color_mode", "is_valid", "is_empty", "lock"),
     ActionGroup: ("channels", "colors", "color_set", "lock", "show_expanded_graph", "use_pin"),
     LatticePoint: ("co",),
+    # Reading it after an undo crashes Blender 4.5.
+    NodeLink: ("is_hidden",),
     PoseBone: ("matrix", "matrix_basis", "matrix_channel", "head", "tail", "length"),
     Node: """location location_absolute dimensions width height label color parent use_custom_color color_tag
         show_options show_preview show_texture bl_label bl_description bl_icon bl_static_type bl_width_default
