@@ -95,6 +95,10 @@ class MeshArrays(NamedTuple):
     weights: Rows | None = None
     morphs: Sequence[Morph] = ()
 
+    def triangle_vertices(self) -> Indices:
+        corners = self.corner_vertices if self.triangles is None else self.corner_vertices[self.triangles]
+        return corners.reshape(-1, 3)
+
     def _content(self) -> tuple[Hashable, list[Buffer]]:
         """What the arrays mean, and the arrays."""
         values, on_vertices = zip(self.normals, *self.colours)

@@ -57,6 +57,11 @@ def fit(soup: Soup, kind: str, is_still: bool, hull: Callable[[Floats], Soup]) -
     return Shape(kind, size, frame, centre)
 
 
+def area(soup: Soup) -> float:
+    a, b, c = soup[0][soup[1].T]
+    return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
+
+
 def _radii(offsets: Floats, axis: int) -> Floats:
     return np.hypot(offsets[:, axis - 1], offsets[:, axis - 2])
 
@@ -71,21 +76,17 @@ def _primitive(soup: Soup, size: Floats, centre: Floats) -> str | None:
     """Its area tells a closed one from a room without a ceiling."""
     offsets, slack = soup[0] - centre, _NEARLY * size.min()
 
-    def area() -> float:
-        a, b, c = soup[0][soup[1].T]
-        return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
-
     is_on_side = size / 2 - np.abs(offsets) < slack
-    if is_on_side.any(axis=1).all() and math.isclose(area(), 2 * size @ np.roll(size, 1), rel_tol=_FLAT):
+    if is_on_side.any(axis=1).all() and math.isclose(area(soup), 2 * size @ np.roll(size, 1), rel_tol=_FLAT):
         return "BOX"
     radii = np.linalg.norm(offsets, axis=1)
-    if np.ptp(radii) < slack and area() > (1 - _AREA_LOST_TO_FACETS) * 4 * math.pi * radii.max() ** 2:
+    if np.ptp(radii) < slack and area(soup) > (1 - _AREA_LOST_TO_FACETS) * 4 * math.pi * radii.max() ** 2:
         return "SPHERE"
     radius = (radii := _radii(offsets, axis := _round_axis(offsets))).max()
     if not ((radii > radius - slack) | is_on_side[:, axis]).all():
         return None
     whole = 2 * math.pi * radius * (radius + size[axis])
-    return "CYLINDER" if abs(area() / whole - 1) < _AREA_LOST_TO_FACETS / 2 else None
+    return "CYLINDER" if abs(area(soup) / whole - 1) < _AREA_LOST_TO_FACETS / 2 else None
 
 
 def _centroid(hull: Soup) -> Floats:

@@ -10,7 +10,7 @@ from bpy.types import Material
 from ...gamedata import custom_properties
 from ...gltf.elements import Element, present
 from ...gltf.geometry import Layout, Needs
-from ...rules import names
+from ...rules import fitting, names
 from ...rules.shading import folding, values
 from ...rules.shading.values import Reads
 from ...rules.steps import Progress, Steps
@@ -156,16 +156,11 @@ class Dresser:
 
     def _patch(self, surface: Surface, slot: int, material: Material) -> Patch:
         arrays, last = surface.read_arrays(), len(surface.materials) - 1
-        corners = (
-            arrays.corner_vertices if arrays.triangles is None else arrays.corner_vertices[arrays.triangles]
-        )
-        triangles = (
-            corners.reshape(-1, 3)
-            if arrays.slots is None
-            else corners.reshape(-1, 3)[arrays.slots.clip(0, last) == slot]
-        )
-        a, b, c = (arrays.positions @ np.array(surface.matrix)[:3, :3].T)[triangles.T]
-        area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 * self._run.metres**2
+        triangles = arrays.triangle_vertices()
+        if arrays.slots is not None:
+            triangles = triangles[arrays.slots.clip(0, last) == slot]
+        points = arrays.positions @ np.array(surface.matrix)[:3, :3].T
+        area = fitting.area((points, triangles)) * self._run.metres**2
         size = baking.size_for(area, self._cap(material))
         return Patch(
             arrays._replace(morphs=()),

@@ -12,8 +12,7 @@ from ..geometry.surfaces import Surface
 
 def soup_of(surface: Surface) -> Soup:
     arrays = surface.read_arrays()
-    corners = arrays.corner_vertices if arrays.triangles is None else arrays.corner_vertices[arrays.triangles]
-    return arrays.positions.astype(float), corners.reshape(-1, 3).astype(np.intp)
+    return arrays.positions.astype(float), arrays.triangle_vertices().astype(np.intp)
 
 
 def element(shape: Shape, metres: float, target: Target) -> Element:

@@ -1,7 +1,6 @@
 """Gives entities physics, and makes them markers."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import bpy
@@ -16,18 +15,18 @@ from .outcome import Outcome
 def set_physics(objects: Sequence[Object], **settings: Any) -> Outcome:
     """Any of `body`, `shape` and `mass`. Without a body, the objects that have none are left alone."""
     whole, (local, skipped) = Physics(**settings).checked(), stored.editable(objects)
-    changed = cache(
-        lambda before: before._replace(**settings).text if "body" in settings or before.body != "NONE" else ""
-    )
-    is_whole = len(settings) == len(Physics._fields)
-    texts = [whole.text] * len(local) if is_whole else list(map(changed, colliders.physics_of(local)))
-    if whole.body == "NONE" and "body" in settings:
+    texts: list[str | None]
+    if settings.get("body") == "NONE":
         # That is stored only to overrule Blender's rigid body.
         has_any = bool(bpy.context.scene.rigidbody_world)
         texts = [Physics().text if has_any and obj.rigid_body else "" for obj in local]
-    return _store(
-        local, texts if "body" in settings else [text or None for text in texts], stored.PHYSICS, skipped
-    )
+    elif len(settings) == len(Physics._fields):
+        texts = [whole.text] * len(local)
+    else:
+        before = colliders.physics_of(local)
+        after = {each: each._replace(**settings) for each in set(before)}
+        texts = list(map({old: new.text for old, new in after.items() if new.body != "NONE"}.get, before))
+    return _store(local, texts, stored.PHYSICS, skipped)
 
 
 def set_marker(objects: Sequence[Object], marker: bool) -> Outcome:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import ID, FCurve, Object
+from bpy.types import FCurve, Object
 from mathutils import Euler, Matrix, Quaternion
 
 from ...rules import matrices
@@ -66,11 +66,6 @@ def reset(obj: Object) -> None:
 
 def set_parent_inverse(obj: Object, matrix: Floats) -> None:
     obj.matrix_parent_inverse = Matrix(matrix.tolist())
-
-
-def is_animated(block: ID | None) -> bool:
-    animation = getattr(block, "animation_data", None)
-    return bool(animation and (animation.action or animation.nla_tracks))
 
 
 def keyed_curves(obj: Object) -> list[FCurve]:
