@@ -11,7 +11,18 @@ import tempfile
 
 from dicey_maker.console import take_output
 
-SUITES = ("export", "gameplay", "editing", "live", "building", "shapes", "scaling", "command_line", "window")
+SUITES = (
+    "export",
+    "web",
+    "gameplay",
+    "editing",
+    "live",
+    "building",
+    "shapes",
+    "scaling",
+    "command_line",
+    "window",
+)
 
 
 def run_here(suite: str, cases: list[str]) -> None:

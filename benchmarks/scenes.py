@@ -106,6 +106,64 @@ def with_4k_textures(objects: list[Object], count: int = 2) -> None:
         each.material_slots[0].material = make.textured(Path(path).absolute())
 
 
+def scatter(count: int = 100_000) -> None:
+    """Geometry Nodes strew three of the kit's small models, each turned and sized at random."""
+    meshes = sorted(kit(60), key=lambda mesh: len(mesh.vertices))
+    props = make.folder("Props", in_scene=False)
+    for mesh in meshes[5:8]:
+        make.thing(mesh.name, mesh, into=props, dt_tags="prop")
+    ground, tree = grid(60, bpy.data.materials[0]), bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = "DistributePointsOnFaces", "InstanceOnPoints", "CollectionInfo", "JoinGeometry"
+    points, copies, source, join = (tree.nodes.new(f"GeometryNode{kind}") for kind in kinds)
+    start, end = tree.nodes.new("NodeGroupInput"), tree.nodes.new("NodeGroupOutput")
+    points.inputs["Density"].default_value = count / sum(face.area for face in ground.data.polygons)
+    source.inputs["Collection"].default_value = props
+    source.inputs["Separate Children"].default_value = copies.inputs["Pick Instance"].default_value = True
+    for name, low, high in (("Rotation", (0, 0, 0), (0.3, 0.3, math.tau)), ("Scale", 0.6, 1.4)):
+        random = tree.nodes.new("FunctionNodeRandomValue")
+        random.data_type = "FLOAT" if name == "Scale" else "FLOAT_VECTOR"
+        for socket, value in zip((each for each in random.inputs if each.enabled), (low, high)):
+            socket.default_value = value
+        tree.links.new(next(each for each in random.outputs if each.enabled), copies.inputs[name])
+    for one, other in ((start, points), (points, copies), (copies, join), (start, join), (join, end)):
+        tree.links.new(one.outputs[0], other.inputs[0])
+    tree.links.new(source.outputs[0], copies.inputs["Instance"])
+    ground.modifiers.new("Scatter", "NODES").node_group = tree
+
+
+def textured() -> None:
+    """500 pieces in six materials, each with a 2048² color map and a normal map, mottled like photographs."""
+    from PIL import Image
+
+    def picture(seed: int, is_normal: bool) -> str:
+        random = np.random.default_rng(seed)
+        octaves = (
+            np.asarray(
+                Image.fromarray(random.integers(256, size=(side, side, 3), dtype=np.uint8)).resize(
+                    (2048, 2048), Image.BICUBIC
+                )
+            )
+            - 128.0
+            for side in (8, 64, 512)
+        )
+        pixels = sum(each * weight for each, weight in zip(octaves, (0.5, 0.2, 0.08))) + 128
+        pixels[..., 2] = 245 if is_normal else pixels[..., 2]
+        Image.fromarray(pixels.astype(np.uint8)).save(path := Path(f"map-{seed}-{is_normal}.png").absolute())
+        return str(path)
+
+    meshes = kit(60)
+    for seed in range(6):
+        paint = make.textured(picture(seed, False), f"Paint {seed}")
+        bumps = make.node(make.shader(paint).inputs["Normal"], "NormalMap")
+        image = make.node(bumps.inputs["Color"], "TexImage").image = bpy.data.images.load(picture(seed, True))
+        image.colorspace_settings.is_data = True
+        for mesh in meshes[seed::6]:
+            mesh.materials[0] = paint
+    lay_out(meshes, 500)
+
+
 DESIGN: dict[str, Callable[[], object]] = {
     "10,000 objects, 60 meshes": lambda: level(10_000),
     "1,000 meshes, no two equal": different_meshes,

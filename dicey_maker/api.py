@@ -341,7 +341,7 @@ def export(
 ) -> ExportReport:
     """Write a .glb or a .gltf. Giving `tags` or `collection` picks that scope.
 
-    The `settings`, such as `target` and `separate_files`, are those of `ExportOptions`.
+    The `settings`, such as `target` and `each_root`, are those of `ExportOptions`.
     """
     if tags or collection:
         if (tags and collection) or scope not in ("SCENE", "TAGGED" if tags else "COLLECTION"):
@@ -357,6 +357,8 @@ def import_scene(filepath: str | Path) -> ImportReport:
     return importer.import_file(paths.resolve(filepath))
 
 
-def check(**settings: Any) -> CheckReport:
-    """With the scene's export settings, but for those given."""
-    return steps.finish(checking.check(replace(settings_of(bpy.context.scene).export_options, **settings)))
+def check(*, budgets: Mapping[str, float] | None = None, **settings: Any) -> CheckReport:
+    """With the scene's export settings and budgets, but for those given: `budgets={"draw_calls": 100}`."""
+    return steps.finish(
+        checking.check(replace(settings_of(bpy.context.scene).export_options, **settings), budgets)
+    )

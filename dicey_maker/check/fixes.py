@@ -13,6 +13,7 @@ from ..scene.storage import stored
 from ..scene.storage.settings import settings_of
 from ..scene.things import seats
 from . import lint
+from .totals import Heavy
 
 
 def _rename_apart(twins: Sequence[Object]) -> None:
@@ -31,7 +32,7 @@ _FIXES: dict[str, Callable[[Sequence[Object]], object]] = {
 }
 
 
-def objects_of(finding: Finding) -> list[Object]:
+def objects_of(finding: Finding | Heavy) -> list[Object]:
     wanted = set(finding.objects)
     if not (objects := [obj for obj in bpy.data.objects if obj.name in wanted]):
         raise Refusal("Those objects are gone or renamed. Run Check again.")

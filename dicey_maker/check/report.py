@@ -1,8 +1,10 @@
 """Runs an export without writing it, and adds the lint rules."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import bpy
 
@@ -11,6 +13,7 @@ from ..export.cache import memory
 from ..export.objects import ExportedObjects
 from ..gltf.asset import Asset
 from ..gltf.options import ExportOptions
+from ..rules import budgets
 from ..rules.findings import Cause, Fatal, Finding, Findings, Severity, grouped
 from ..rules.refusal import Refusal
 from ..rules.steps import Steps
@@ -19,35 +22,39 @@ from ..scene.data.dependencies import Uses
 from ..scene.storage.settings import settings_of
 from . import lint, totals
 
-_FAILS = Cause("export-fails", Severity.ERROR)
+_FAILS, _OVER_BUDGET = Cause("export-fails", Severity.ERROR), Cause("over-budget", Severity.ERROR)
 
 
 @dataclass(frozen=True)
-class CheckReport:
+class CheckReport(totals.Totals):
     findings: tuple[Finding, ...]
-    triangles: int
-    materials: int
-    texture_bytes: int
 
     @property
     def problems(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity != Severity.INFO]
 
 
-def check(options: ExportOptions | None = None) -> Steps[CheckReport]:
+def check(
+    options: ExportOptions | None = None, limits: Mapping[str, float] | None = None
+) -> Steps[CheckReport]:
     """With the scene's own settings, unless others are given. The totals are those of the file."""
     options = options or settings_of(bpy.context.scene).export_options
+    budgets.check(limits := settings_of(bpy.context.scene).budgets | dict(limits or {}))
     rendered = collection_tree.rendered_in_layer(bpy.context.view_layer.layer_collection)
-    findings, asset = Findings(), Asset()
+    findings, asset, files = Findings(), Asset(), []
     try:
         with suppress(Fatal):
             (asset,) = yield from exporter.build([rendered], options, findings)
+            files = yield from exporter.files_of(asset, Path("check.glb"), options)
             memory.shared.age()
     except Refusal as refusal:
         findings.add(None, str(refusal), _FAILS)
     lint.run(lint.Scope(rendered, ExportedObjects([rendered]).shown, options.engine), findings)
+    found = totals.of(asset, sum(file.size for file in files), (obj.name for obj in rendered))
+    for _, message in budgets.exceeded(found, limits):
+        findings.add(None, message, _OVER_BUDGET)
     cards = sorted(_with_objects(grouped(findings)), key=lambda card: list(Severity).index(card.severity))
-    return CheckReport(tuple(cards), *totals.of(asset))
+    return CheckReport(**vars(found), findings=tuple(cards))
 
 
 def _with_objects(findings: list[Finding]) -> list[Finding]:

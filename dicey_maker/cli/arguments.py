@@ -12,6 +12,7 @@ from ..gltf.containers import SUFFIXES
 from ..gltf.document import VERSION
 from ..gltf.options import DEFAULTS, SETTINGS
 from ..rules import maps, names, physics, tags
+from ..rules.budgets import TOTALS
 from . import commands
 from .commands import Answer
 
@@ -34,7 +35,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         return sub
 
     _export_options(add("export", commands.export, "FILE.blend"))
-    _settings(add("check", commands.check, "FILE.blend"), from_scene=True)
+    _check_options(add("check", commands.check, "FILE.blend"))
     _tag_options(add("tag", commands.tag, "FILE.blend"))
     _map_options(add("map", commands.build_map, "MAP"))
     add("demo", commands.demo).add_argument(
@@ -89,8 +90,16 @@ def _export_options(parser: argparse.ArgumentParser) -> None:
     scope.add_argument(
         "--selection", action="store_true", help="only what was selected when the file was saved"
     )
-    scope.add_argument("--each-root", action="store_true", help="one file for each top-level object")
+    parser.add_argument("--each-root", action="store_true", help="one file for each root in the scope")
+    parser.add_argument("--at-origin", action="store_true", help="with --each-root: each root at the origin")
     parser.add_argument("--match-all", action="store_true", help="with --tagged: all of the tags")
+
+
+def _check_options(parser: argparse.ArgumentParser) -> None:
+    _settings(parser, from_scene=True)
+    group = parser.add_argument_group("budgets; each is the scene's unless it is given, and 0 is none")
+    for name, total in TOTALS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", type=float, metavar="MB" if total.is_bytes else "N")
 
 
 def _tag_options(parser: argparse.ArgumentParser) -> None:

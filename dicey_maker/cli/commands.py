@@ -17,6 +17,7 @@ from .. import api
 from .. import demo as demo_scene
 from ..export.exporter import ExportReport
 from ..gltf.options import chosen_in
+from ..rules.budgets import TOTALS
 from ..rules.refusal import Refusal
 from ..rules.tags import parse_filter
 from ..rules.wording import counted, listed, quoted
@@ -62,13 +63,14 @@ def export(path: Path, options: Namespace) -> Answer:
         "TAGGED": options.tagged is not None,
         "COLLECTION": options.collection is not None,
         "SELECTION": options.selection,
-        "EACH_ROOT": options.each_root,
     }
     report = api.export(
         _output(path, options.output, f".{options.format}").absolute(),
         scope=next((scope for scope, chosen in scopes.items() if chosen), "SCENE"),
         tags=options.tagged or "",
         match_all=options.match_all,
+        each_root=options.each_root,
+        at_origin=options.at_origin,
         collection=options.collection or "",
         **chosen_in(options),
     )
@@ -78,11 +80,20 @@ def export(path: Path, options: Namespace) -> Answer:
 def check(path: Path, options: Namespace) -> Answer:
     """List what would hurt in a game. Fails if there is an error or a warning."""
     blend_files.open_file(path)
-    report = api.check(**chosen_in(options))
-    totals = f"{counted(report.triangles, 'triangle')}, {counted(report.materials, 'material')}"
+    given = {name: limit for name in TOTALS if (limit := getattr(options, name)) is not None}
+    report = api.check(budgets=given, **chosen_in(options))
+    totals = (
+        f"{total.label.lower()} {total.text(getattr(report, total.field))}" for total in TOTALS.values()
+    )
     lines = [
-        f"{path}: {counted(len(report.problems), 'problem')}; {totals}, {report.texture_bytes / 1e6:.1f} MB of textures"
+        f"{path}: {counted(len(report.problems), 'problem')}; {', '.join(totals)}, materials {report.materials}"
     ]
+    for name, heaviest in (
+        ("triangles", report.heaviest_meshes),
+        ("texture_memory", report.heaviest_textures),
+    ):
+        if shares := [f"{each.name} ({TOTALS[name].text(each.amount)})" for each in heaviest]:
+            lines.append(f"  most {TOTALS[name].label.lower()}: {', '.join(shares)}")
     for finding in report.findings:
         users = (
             f" ({listed(finding.objects)})" if {*finding.objects} - {s.name for s in finding.subjects} else ""

@@ -18,13 +18,14 @@ from ..rules import names
 from ..rules.findings import Finding, Findings
 from ..rules.steps import Progress, Steps
 from ..rules.wording import counted
-from . import gathering, scopes, serializing, world
+from . import gathering, origin, scopes, serializing, world
 from .assembly import Assembly
 from .cache import memory
 from .geometry import meshes
 from .materials.dressing import Dresser
 from .materials.wearers import Fitting
 from .objects import ExportedObjects
+from .optimize import optimize
 from .passes import PASSES
 from .run import Run
 
@@ -89,13 +90,17 @@ def build(
         assembly.add_physics()
     surfaces = list(filter(None, dict.fromkeys(chain.from_iterable(each.surfaces for each in assemblies))))
     built = yield from meshes.build((yield from dresser.dress(surfaces)), gathered.motion.weights, run)
-    surroundings = (yield from world.read(run)) if options.scope == "SCENE" else {}
-    for assembly in assemblies:
+    surroundings = (yield from world.read(run)) if options.scope == "SCENE" and not options.is_split else {}
+    for assembly, top, family in zip(assemblies, exported.tops, families):
         yield from assembly.finish(built, dresser.elements)
+        if options.at_origin:
+            origin.move_to(assembly.asset.nodes, top.row[family[0]])
         if surroundings:
             world.add(assembly.asset, surroundings, run)
         for change in PASSES:
             change(assembly.asset, run)
+        if options.engine.is_optimized:
+            yield from optimize(assembly.asset, run)
     return [assembly.asset for assembly in assemblies]
 
 
@@ -117,8 +122,8 @@ def prepare(
         scopes.members(bpy.context.scene, bpy.context.view_layer, options) if members is None else members
     )
     paths, families, findings, files = [path], [members], Findings(), []
-    if options.scope == "EACH_ROOT":
-        by_root = scopes.by_root(members)
+    if options.is_split:
+        by_root = scopes.by_root(members, options)
         stems = names.distinct_file_names(root.name for root in by_root)
         paths, families = (
             [path.with_suffix("") / (stem + path.suffix) for stem in stems],

@@ -9,7 +9,7 @@ from ..rules.wording import quoted
 from ..scene.data import collection_tree
 from ..scene.edits import selection, tagging
 from ..scene.things import instances
-from ..scene.transforms.spaces import parent_of
+from ..scene.transforms.spaces import children_in, parent_of
 
 
 def members(scene: Scene, view_layer: ViewLayer, options: ExportOptions) -> list[Object]:
@@ -30,7 +30,11 @@ def members(scene: Scene, view_layer: ViewLayer, options: ExportOptions) -> list
     if not chosen:
         raise Refusal(f"{emptiness} There is nothing to export.")
     if options.scope in ("SELECTION", "TAGGED"):
-        chosen = instances.with_contents(chosen)
+        chosen = (
+            hierarchy.with_descendants(chosen, children_in(scene))
+            if options.is_split
+            else instances.with_contents(chosen)
+        )
         shapes = hierarchy.nearest_ancestors(
             collection_tree.unrendered_colliders(), parent_of, set(chosen).__contains__
         )
@@ -42,10 +46,13 @@ def members(scene: Scene, view_layer: ViewLayer, options: ExportOptions) -> list
     return chosen
 
 
-def by_root(objects: list[Object]) -> dict[Object, list[Object]]:
-    """The objects under each topmost parent, in the order of those parents' names."""
-    tops = hierarchy.nearest_ancestors(objects, parent_of, lambda obj: obj.parent is None)
-    families: dict[Object, list[Object]] = {}
-    for obj, top in tops.items():
-        families.setdefault(top or obj, []).append(obj)
+def by_root(objects: list[Object], options: ExportOptions) -> dict[Object, list[Object]]:
+    """Each root with what is below it, in the order of the roots' names. A family begins with its topmost member."""
+    roots = hierarchy.roots(objects, parent_of)
+    is_root = (
+        (lambda obj: not obj.parent) if options.scope in ("SCENE", "EACH_ROOT") else set(roots).__contains__
+    )
+    tops, families = hierarchy.nearest_ancestors(objects, parent_of, is_root), dict[Object, list[Object]]()
+    for obj in dict.fromkeys([*roots, *objects]):
+        families.setdefault(tops[obj] or obj, []).append(obj)
     return dict(sorted(families.items(), key=lambda family: family[0].name_full))

@@ -18,7 +18,7 @@ def document(asset: Asset, cache: Cache) -> Steps[Document]:
     # The meshes are most of the JSON, and a move changes none.
     meshes = list(filter(None, dict.fromkeys(asset.nodes.meshes)))
     key = ("meshes", *[(mesh.digest, mesh.names) for mesh in meshes])
-    result = cache.get(key, lambda: Document.sealed(meshes)).fork()
+    result = cache.get(key, lambda: Document.sealed([*asset.leading, *meshes])).fork()
     result.scene, result.extensions, result.extensions_required = (
         dict(asset.scene),
         asset.extensions,

@@ -13,6 +13,10 @@ class Asset:
     nodes: NodeTable = field(default_factory=NodeTable)
     # What no node points at: animations, and the skins of armatures without a mesh.
     loose: list[Element] = field(default_factory=list)
+    # Buffer views that come first, in this order, since like bytes side by side compress better.
+    leading: list[Element] = field(default_factory=list)
+    # A node for each object, where `nodes` no longer has that.
+    plain_nodes: NodeTable | None = None
     scene: Json = field(default_factory=dict)
     extras: Json = field(default_factory=dict)
     extensions: dict[str, Json] = field(default_factory=dict)

@@ -12,8 +12,9 @@ from urllib.parse import quote
 
 from ..rules.names import distinct_file_names
 from ..rules.refusal import Refusal
+from . import meshopt
 from .document import Document, Entry
-from .elements import Blob, Bytes, Element, digest_of
+from .elements import Blob, Bytes, Element, digest_of, to_json
 
 SUFFIXES = (".glb", ".gltf")
 GLB_MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
@@ -56,6 +57,10 @@ class File:
         )
         return digest_of(*pieces).hex()
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.chunks()))
+
 
 def check_suffix(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
@@ -78,7 +83,12 @@ def _json(document: Document, images: list[str], buffer_uri: str = "") -> bytes:
     if images:
         fields.append(f'"images":[{",".join(images)}]')
     if document.blobs:
-        fields.append(f'"buffers":[{{"byteLength":{document.buffer_length}{buffer_uri}}}]')
+        buffers = [f'{{"byteLength":{document.buffer_length}{buffer_uri}}}']
+        if length := document.unpacked_length:
+            buffers.append(
+                to_json({"byteLength": length, "extensions": {meshopt.EXTENSION: {"fallback": True}}})
+            )
+        fields.append(f'"buffers":[{",".join(buffers)}]')
     return f"{{{','.join(fields)}}}".encode(errors="replace")
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple
 
-from .elements import Blob, Element, Json, quote, to_json
+from . import meshopt
+from .elements import Blob, Compressed, Element, Json, quote, to_json
 
 VERSION = "0.2.0"
 GENERATOR = "Dicey Maker"
@@ -39,6 +40,8 @@ class Document:
         self.entries: defaultdict[str, list[Entry]] = defaultdict(list)
         self.blobs: list[Blob] = []
         self.buffer_length = 0
+        # That of the second buffer, which has no bytes in the file: compressed views unpack into it.
+        self.unpacked_length = 0
         self._indices: dict[bytes, int] = {}
         # For each kind, how many entries are sealed, and their text.
         self._sealed: dict[str, tuple[int, str]] = {}
@@ -87,7 +90,15 @@ class Document:
         offset = self.buffer_length
         self.blobs.append(blob)
         self.buffer_length += len(blob.data) + len(blob.padding)
-        return f'"buffer":0,"byteOffset":{offset},"byteLength":{len(blob.data)}'
+        place = f'"buffer":0,"byteOffset":{offset},"byteLength":{len(blob.data)}'
+        if not isinstance(blob, Compressed):
+            return place
+        offset = self.unpacked_length
+        self.unpacked_length += blob.length + -blob.length % 4
+        return (
+            f'"buffer":1,"byteOffset":{offset},"byteLength":{blob.length},'
+            f'"extensions":{{"{meshopt.EXTENSION}":{{{place},{blob.fields}}}}}'
+        )
 
     def _text(self, kind: str) -> str:
         count, text = self._sealed.get(kind, (0, ""))

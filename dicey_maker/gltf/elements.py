@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -56,6 +57,14 @@ class Blob:
         return base64.b64encode(b"".join((self.data, self.padding)))
 
 
+class Compressed(Blob):
+    """A buffer view's bytes in meshopt's format. `fields` say how to get its `length` bytes back."""
+
+    def __init__(self, data: Buffer, digest: bytes, length: int, fields: str) -> None:
+        super().__init__(data, digest)
+        self.length, self.fields = length, fields
+
+
 class Element:
     """One entry of a glTF list. Where the body needs an index, it holds the other `Element`.
 
@@ -86,9 +95,26 @@ class Element:
 
     def body(self) -> Json:
         """Its fields as data again, for a pass that makes a changed copy."""
-        links = iter(self.links)
-        text = f'{{"{_HOLE}":0}}'.join(self.texts)
-        return json.loads(f"{{{text}}}", object_hook=lambda body: next(links) if _HOLE in body else body)
+        pieces = [self.texts[0]]
+        for number, text in enumerate(self.texts[1:]):
+            # Only a pointer's text goes on after its index.
+            pieces += (f"{_HOLE}{number}" if text[:1] == "/" else f'{{"{_HOLE}":{number}}}', text)
+
+        def linked(body: Json) -> Json | Element:
+            if _HOLE in body:
+                return self.links[body[_HOLE]]
+            if isinstance(pointer := body.get("pointer"), str) and _HOLE in pointer:
+                number, _, path = pointer.partition(_HOLE)[2].partition("/")
+                return {"pointer": Pointer(self.links[int(number)], path)}
+            return body
+
+        return json.loads(f"{{{''.join(pieces)}}}", object_hook=linked)
+
+    def relinked(self, links: Sequence["Element"]) -> "Element":
+        """A copy that points at these instead."""
+        twin = copy(self)
+        twin.links, twin.digest = tuple(links), digest_of(self.digest, *(link.digest for link in links))
+        return twin
 
     @classmethod
     def written(
@@ -161,9 +187,17 @@ def present(**fields: Any) -> Json:
     return {key: value for key, value in fields.items() if value is not None and value not in ({}, [])}
 
 
-_COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125, "f4": 5126}
-_SHAPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
-_VERTICES, _INDICES = '"target":34962', '"target":34963'
+COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125, "f4": 5126}
+SHAPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
+FOR_VERTICES, FOR_INDICES = '"target":34962', '"target":34963'
+
+
+def bounds_of(values: NDArray[Any]) -> str:
+    """An accessor's fields for them. Nine digits give back the very same single-precision number."""
+    columns = values.reshape(len(values), -1).T.copy()
+    row = ",".join(["%.9g"] * len(columns))
+    bounds = (*np.minimum.reduce(columns, 1).tolist(), *np.maximum.reduce(columns, 1).tolist())
+    return f',"min":[{row}],"max":[{row}]' % bounds
 
 
 def accessor(
@@ -175,17 +209,13 @@ def accessor(
     normalized: bool = False,
 ) -> Element:
     """A row for each item, in any type that glTF has. `source` stands in for their digest, to save hashing them."""
-    view_fields = _VERTICES if use == "VERTICES" else _INDICES if use == "INDICES" else ""
-    component, shape = _COMPONENT_TYPES[values.dtype.str[1:]], _SHAPES[values.shape[1:]]
+    view_fields = FOR_VERTICES if use == "VERTICES" else FOR_INDICES if use == "INDICES" else ""
+    component, shape = COMPONENT_TYPES[values.dtype.str[1:]], SHAPES[values.shape[1:]]
     fields = f',"componentType":{component},"count":{len(values)},"type":"{shape}"'
     if normalized:
         fields += ',"normalized":true'
     if bounded:
-        # Nine digits give back the very same single-precision number.
-        columns = values.reshape(len(values), -1).T.copy()
-        row = ",".join(["%.9g"] * len(columns))
-        bounds = (*np.minimum.reduce(columns, 1).tolist(), *np.maximum.reduce(columns, 1).tolist())
-        fields += f',"min":[{row}],"max":[{row}]' % bounds
+        fields += bounds_of(values)
     if use == "VERTICES" and (spare := -(values.nbytes // len(values)) % 4):
         # Each vertex must start on a multiple of four bytes.
         values = np.pad(values.reshape(len(values), -1), ((0, 0), (0, spare // values.itemsize)))
@@ -203,7 +233,7 @@ def samplers(curves: Sequence[tuple[NDArray[np.float32], NDArray[np.float32]]]) 
 
     def part(rows: NDArray[np.float32], bounds: str = "") -> Element:
         nonlocal offset
-        fields = f',"byteOffset":{offset},"componentType":5126,"count":{len(rows)},"type":"{_SHAPES[rows.shape[1:]]}"'
+        fields = f',"byteOffset":{offset},"componentType":5126,"count":{len(rows)},"type":"{SHAPES[rows.shape[1:]]}"'
         offset += rows.nbytes
         return Element.written(
             "accessors", ('"bufferView":', fields + bounds), views, blob.digest + (fields + bounds).encode()
@@ -227,7 +257,7 @@ def sparse_accessor(values: NDArray[np.float32]) -> Element:
     del body["bufferView"]
     if len(rows):
         places, changed = (accessor(each).links[0] for each in (rows, values[rows]))
-        indices = {"bufferView": places, "componentType": _COMPONENT_TYPES["u4"]}
+        indices = {"bufferView": places, "componentType": COMPONENT_TYPES["u4"]}
         body["sparse"] = {"count": len(rows), "indices": indices, "values": {"bufferView": changed}}
     return Element("accessors", body)
 

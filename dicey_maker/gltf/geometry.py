@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..rules import matrices
 from ..rules.matrices import Floats
 from .elements import Buffer, Element, accessor, digest_of, sparse_accessor
 from .weld import DIRECTION_TOLERANCE, Corners, Indices, Rows, Welded, weld_all
@@ -295,3 +296,15 @@ def _unit(rows: NDArray[Any], fallback: tuple[int, int, int]) -> Rows:
         rows[off[usable], :3] /= np.sqrt(squares[off[usable], None])
         rows[off[~usable], :3] = fallback
     return rows
+
+
+def transformed(attribute: str, values: NDArray[Any], matrix: Floats) -> NDArray[Any]:
+    """An attribute's values in another space. Directions come out of unit length."""
+    if attribute == "POSITION":
+        return matrices.transformed(matrix, values)
+    if attribute not in ("NORMAL", "TANGENT"):
+        return values
+    linear = matrix[:3, :3].T if attribute == "TANGENT" else np.linalg.inv(matrix[:3, :3])
+    turned = values[:, :3] @ linear
+    turned /= np.linalg.norm(turned, axis=1, keepdims=True)
+    return np.hstack([turned, np.sign(values[:, 3:] * np.linalg.det(linear))])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..rules import hierarchy, matrices
 from ..rules.matrices import Floats
@@ -95,9 +96,33 @@ class NodeTable:
             self._locals[0][rows] = stack
         return self._locals[0]
 
-    def world_matrices(self) -> Floats:
-        """Each round doubles how many ancestors are multiplied in."""
+    def world_matrices(self, frames: NDArray[np.bool_] | None = None) -> Floats:
+        """With `frames`, each is in the space of its nearest ancestor among those."""
         worlds, above = self.local_matrices().copy(), np.array(self.parents, np.intp)
+        if frames is not None:
+            above[frames[above]] = -1
+        # Each round doubles how many ancestors are multiplied in.
         while len(rows := (above >= 0).nonzero()[0]):
             worlds[rows], above[rows] = worlds[above[rows]] @ worlds[rows], above[above[rows]]
         return worlds
+
+    def nearest_ancestors(self, counts: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """For each row, the nearest above it that counts, or -1."""
+        above = np.array(self.parents, np.intp)
+        while len(rows := ((above >= 0) & ~counts[above]).nonzero()[0]):
+            above[rows] = above[above[rows]]
+        return above
+
+    def only(self, is_kept: NDArray[np.bool_]) -> tuple["NodeTable", NDArray[np.intp]]:
+        """A table of some rows, whose parents are among them, and the new number of each row and of -1."""
+        rows, numbers, table = is_kept.nonzero()[0].tolist(), np.append(is_kept.cumsum() - 1, -1), NodeTable()
+        names, parents, meshes, extras = (
+            list[Any](map(column.__getitem__, rows))
+            for column in (self.names, self.parents, self.meshes, self.extras)
+        )
+        table.extend(names, numbers[parents].tolist(), self.local_matrices()[rows], meshes, extras)
+        table.properties, table.posed = (
+            {new: column[row] for new, row in enumerate(rows) if row in column}
+            for column in (self.properties, self.posed)
+        )
+        return table, numbers

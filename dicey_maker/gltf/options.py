@@ -14,7 +14,7 @@ SCOPES = {
     "SELECTION": ("Selection", "The selected objects"),
     "TAGGED": ("Tag Filter", "The objects that match the sidebar's tag filter"),
     "COLLECTION": ("Active Collection", "The active collection and those inside it"),
-    "EACH_ROOT": ("One File per Root", "Each top-level object with its children, in a folder of this name"),
+    "EACH_ROOT": ("Scene, by Root", "The scene with One File per Root"),
 }
 
 
@@ -55,7 +55,24 @@ class ExportOptions:
         "The longest side of any texture, in pixels. At 0, images keep their size and bakes stop at 1024",
         *("--max-texture", "max_texture"),
     )
+    unused_data: str = _setting(
+        "AUTO",
+        *(
+            "Unused Data",
+            "Whether UV maps and colors that no material reads are written",
+            "--unused-data",
+            "unused_data",
+        ),
+        {
+            "AUTO": ("Automatic", "Leave them out for the Web target only"),
+            "KEEP": ("Keep", "Write them, for lightmaps or your own shaders"),
+            "DROP": ("Leave Out", "Write only what the materials read"),
+        },
+    )
     scope: str = "SCENE"
+    # One file for each root in the scope, and whether each has its root at the origin.
+    each_root: bool = False
+    at_origin: bool = False
     tags: str = ""
     match_all: bool = False
     collection: str = ""
@@ -66,6 +83,16 @@ class ExportOptions:
                 raise Refusal(f"{quoted(value)} is no {name}. Use one of {', '.join(allowed)}.")
         if not (isinstance(self.max_texture, int) and 0 <= self.max_texture <= MAX_TEXTURE):
             raise Refusal(f"The largest texture must be a whole number from 0 to {MAX_TEXTURE}.")
+        if self.at_origin and not self.is_split:
+            raise Refusal("Only a file for each root can have its piece at the origin. Ask for that too.")
+
+    @property
+    def is_split(self) -> bool:
+        return self.each_root or self.scope == "EACH_ROOT"
+
+    @property
+    def drops_unused_data(self) -> bool:
+        return self.unused_data == "DROP" or (self.unused_data == "AUTO" and self.engine.is_optimized)
 
     @property
     def engine(self) -> Target:

@@ -27,6 +27,8 @@ class Target:
     has_one_uv_set: bool = False
     # Whether capsules and cylinders follow the earlier draft of OMI_physics_shape.
     has_one_radius: bool = False
+    # Whether the file is instanced, merged and compressed, and by default lacks the vertex data that nothing reads.
+    is_optimized: bool = False
     # Whether an extension is also written under its second spelling.
     aliases: bool = False
     # What the engine makes of a node's name, and the endings of names that it acts on.
@@ -58,7 +60,9 @@ TARGETS = {
         },
         asset_extras={"schemaVersion": 2},
     ),
-    "WEB": Target("Web", "For three.js, Babylon.js and PlayCanvas"),
+    "WEB": Target(
+        "Web", "For three.js, Babylon.js and PlayCanvas: few draw calls and a small file", is_optimized=True
+    ),
     "GODOT": Target(
         "Godot",
         "For Godot 4.3 and later: each light has a range, and bakes are in the first UV set",

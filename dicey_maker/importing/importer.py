@@ -1,5 +1,6 @@
 """Brings a glTF file into a new collection, whole or not at all."""
 
+import base64
 import json
 import logging
 import os
@@ -14,12 +15,12 @@ import bpy
 from bpy.types import ID, Collection, Object
 
 from ..gltf import containers, reading
-from ..gltf.elements import Json
+from ..gltf.elements import Bytes, Json
 from ..rules.findings import Cause, Findings
 from ..rules.refusal import Refusal
 from ..rules.wording import last_line
 from ..scene.data import collection_tree, datablocks
-from . import import_hooks
+from . import import_hooks, unpacking
 
 _OUTSIDE = Cause("outside-file")
 
@@ -45,9 +46,7 @@ def import_file(path: Path) -> ImportReport:
         try:
             bpy.ops.import_scene.gltf(filepath=str(source), loglevel=logging.ERROR)
         except RuntimeError as error:
-            raise Refusal(
-                f'"{path.name}" is damaged, so nothing was imported. Export or download it again. ({last_line(error)})'
-            ) from error
+            raise _damaged(path, error) from error
         finally:
             import_hooks.listener.reset(token)
             view_layer.active_layer_collection = active
@@ -65,11 +64,13 @@ def _gather(blocks: list[ID], collection: Collection) -> None:
 
 @contextmanager
 def _loadable(path: Path, findings: Findings) -> Iterator[Path]:
-    """The file, or a mended copy where one bad extension body would make Blender refuse it all."""
+    """The file, or a copy: unpacked, or mended where one bad extension body would make Blender refuse it all."""
     document, buffer = reading.read(path)
     reading.check_hierarchy([node.get("children") for node in _entries(document, "nodes")], path.name)
     _note_outside_files(document, path, findings)
-    if not _drop_bad_bodies(document, findings):
+    if is_packed := unpacking.is_packed(document):
+        buffer = _unpacked(document, buffer, path)
+    if not _drop_bad_bodies(document, findings) and not is_packed:
         yield path
         return
     with tempfile.TemporaryDirectory() as folder:
@@ -81,6 +82,26 @@ def _loadable(path: Path, findings: Findings) -> Iterator[Path]:
         text = json.dumps(document).encode()
         copy.write_bytes(b"".join((*containers.glb_head(text, len(buffer)), buffer)))
         yield copy
+
+
+def _unpacked(document: Json, buffer: Bytes, path: Path) -> bytes:
+    try:
+        if uri := document["buffers"][0].get("uri"):
+            is_embedded = uri.startswith("data:")
+            buffer = (
+                base64.b64decode(uri.partition(",")[2])
+                if is_embedded
+                else (path.parent / unquote(uri)).read_bytes()
+            )
+        return unpacking.unpack(document, buffer)
+    except (OSError, LookupError, ValueError, TypeError, AttributeError) as error:
+        raise _damaged(path, error) from error
+
+
+def _damaged(path: Path, error: Exception) -> Refusal:
+    return Refusal(
+        f'"{path.name}" is damaged, so nothing was imported. Export or download it again. ({last_line(error)})'
+    )
 
 
 def _entries(document: Json, kind: str) -> list[Json]:

@@ -17,7 +17,8 @@ TESTS = Path(__file__).parents[1]
 ops = bpy.ops.dicey
 
 
-def test_a_dungeon_can_be_played(project, export):
+@pytest.mark.parametrize("target", ["GLTF", "WEB"])
+def test_a_dungeon_can_be_played(target, project, export):
     bpy.data.texts.new("Map").write("#######\n#P....#\n#.E...#\n#######")
     ops.map_from_text(text="Map")
     make.thing("Alarm", at=(0, 1, 1), empty_display_type="CUBE", scale=(0.5, 1, 1))
@@ -39,7 +40,7 @@ def test_a_dungeon_can_be_played(project, export):
     ops.copy_loaders()
     (project / "node_modules").symlink_to(TESTS / "node_modules")
     (project / "package.json").write_text('{"type": "module"}')
-    command = ["node", TESTS / "support/play.mjs", project / "dicey/dicey.js", export().path]
+    command = ["node", TESTS / "support/play.mjs", project / "dicey/dicey.js", export(target=target).path]
     found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
     assert list(found["walker"].values()) == pytest.approx([4.7, 0.8, -1], abs=0.03)

@@ -53,9 +53,14 @@ def _address():
     return f"http://127.0.0.1:{server.server_port}"
 
 
+def run(page, function, path, *values):
+    """What a function on one of the tests' pages makes of a file."""
+    _FOLDERS["out"] = path.parent
+    open_page(f"{_address()}/support/{page}.html")
+    return call("evaluate", f"({function})(...{json.dumps([f'/out/{quote(path.name)}', *values])})")
+
+
 def draw(path, side=48, with_module=False):
     """What three.js draws of a file, and in how many calls."""
-    _FOLDERS["out"] = path.parent
-    open_page(f"{_address()}/support/draw.html")
-    found = call("evaluate", f"draw(...{json.dumps([f'/out/{quote(path.name)}', side, with_module])})")
+    found = run("draw", "draw", path, side, with_module)
     return np.reshape(found["pixels"], (side, side, 4)), found["calls"]

@@ -11,8 +11,11 @@ from urllib.parse import unquote
 import numpy as np
 from PIL import Image
 
+from . import node as engines
+
 DTYPES = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+MESHOPT, INSTANCING = "EXT_meshopt_compression", "EXT_mesh_gpu_instancing"
 TO_BLENDER = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 
@@ -63,7 +66,21 @@ class Gltf:
     def node(self, name):
         return self["nodes"][self.index(name)]
 
+    @cached_property
+    def _decoded(self):
+        packed = {
+            at: view["extensions"][MESHOPT]
+            for at, view in enumerate(self["bufferViews"])
+            if "extensions" in view
+        }
+        views = [
+            (self.buffer[each.get("byteOffset", 0) :][: each["byteLength"]], each) for each in packed.values()
+        ]
+        return dict(zip(packed, engines.decode(views))) if packed else {}
+
     def view(self, index):
+        if index in self._decoded:
+            return self._decoded[index]
         view = self["bufferViews"][index]
         return memoryview(self.buffer)[view.get("byteOffset", 0) :][: view["byteLength"]]
 
@@ -87,7 +104,7 @@ class Gltf:
 
     def pixels(self, texture_index):
         texture = self["textures"][texture_index]
-        image = self["images"][texture["source"]]
+        image = self["images"][texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]]
         data = self._fetch(image["uri"]) if "uri" in image else self.view(image["bufferView"])
         return np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"))
 
@@ -149,11 +166,37 @@ class Gltf:
             pending += [(child, worlds[index]) for child in nodes[index].get("children", ())]
         return worlds
 
+    def instances(self, node):
+        """The matrix of each time that the node is drawn."""
+        found = node.get("extensions", {}).get(INSTANCING, {}).get("attributes", {})
+        rows = zip(*map(self.accessor, found.values()))
+        return [compose(dict(zip(map(str.lower, found), row))) for row in rows] or [np.eye(4)]
+
+    def objects(self):
+        """The name, extras and world matrix of every node and instance."""
+        for index, world in self.worlds().items():
+            node = self["nodes"][index]
+            if about := node.get("extras", {}).get("dt_instances"):
+                for name, entry, own in zip(
+                    about["names"], about["index"], self.instances(node), strict=True
+                ):
+                    yield name, about["data"][entry], world @ own
+            else:
+                yield node.get("name"), node.get("extras", {}), world
+
+    @property
+    def draw_calls(self):
+        return sum(
+            len(self["meshes"][node["mesh"]]["primitives"]) for node in self["nodes"] if "mesh" in node
+        )
+
     def corners(self, nodes=None):
         """For each drawn primitive: its node, its material, and its attributes at each triangle corner."""
         nodes = nodes or self["nodes"]
         worlds = self.worlds(nodes)
-        for index in worlds:
+        for index, world in (
+            (at, above @ own) for at, above in worlds.items() for own in self.instances(nodes[at])
+        ):
             node = nodes[index]
             mesh = self["meshes"][node["mesh"]] if "mesh" in node else {"primitives": []}
             for primitive in mesh["primitives"]:
@@ -163,7 +206,7 @@ class Gltf:
                 ):
                     for name, i in target.items():
                         values[name][:, :3] += weight * self.accessor(i)
-                matrices = self._skinning(node, values, worlds) if "skin" in node else worlds[index][None]
+                matrices = self._skinning(node, values, worlds) if "skin" in node else world[None]
                 values["POSITION"] = (matrices[:, :3, :3] @ values["POSITION"][..., None])[..., 0] + matrices[
                     :, :3, 3
                 ]
@@ -172,7 +215,7 @@ class Gltf:
                 )[..., 0]
                 values["NORMAL"] = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
                 order = self.accessor(primitive["indices"]).reshape(-1, 3)
-                order = order[:, ::-1] if np.linalg.det(worlds[index]) < 0 else order
+                order = order[:, ::-1] if np.linalg.det(world) < 0 else order
                 yield index, primitive.get("material"), {name: rows[order] for name, rows in values.items()}
 
     def _skinning(self, node, values, worlds):

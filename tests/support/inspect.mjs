@@ -1,9 +1,10 @@
 // Answers one JSON request a line: {"validate": PATH} with the Khronos validator, {"three": PATH} with three.js.
-// With a "time" too, that plays the clips.
+// With a "time" too, that plays the clips. {"decode": VIEWS} asks meshoptimizer's own decoder.
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
 import validator from "gltf-validator";
+import { MeshoptDecoder } from "meshoptimizer/decoder";
 
 async function validate(file) {
   const report = await validator.validateBytes(new Uint8Array(fs.readFileSync(file)), {
@@ -33,7 +34,7 @@ async function loadInThree(file, time) {
   const { GLTFLoader } = await import("three/examples/jsm/loaders/GLTFLoader.js");
   const data = new Uint8Array(fs.readFileSync(file));
   // Node cannot decode images, and nothing here looks at them.
-  const loader = new GLTFLoader().register(() => ({ name: "no-textures", loadTexture: async () => null }));
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register(() => ({ name: "no-textures", loadTexture: async () => null }));
   const { scene, animations } = await loader.parseAsync(data.buffer, "");
   if (time !== undefined) return corners(scene, animations, time);
   const objects = [];
@@ -41,8 +42,18 @@ async function loadInThree(file, time) {
   return objects;
 }
 
+async function decode(views) {
+  await MeshoptDecoder.ready;
+  return views.map(({ data, count, byteStride, mode, filter }) => {
+    const target = Buffer.alloc(count * byteStride);
+    MeshoptDecoder.decodeGltfBuffer(target, count, byteStride, Buffer.from(data, "base64"), mode, filter);
+    return target.toString("base64");
+  });
+}
+
 for await (const line of readline.createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);
-  const answer = request.validate ? validate(request.validate) : loadInThree(request.three, request.time);
+  const { validate: file, decode: views } = request;
+  const answer = file ? validate(file) : views ? decode(views) : loadInThree(request.three, request.time);
   console.log(JSON.stringify(await answer.catch((error) => ({ failure: String(error) }))));
 }

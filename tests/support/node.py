@@ -1,5 +1,6 @@
 """The Khronos validator and three.js, in one long-lived Node process."""
 
+import base64
 import json
 import subprocess
 from functools import cache
@@ -30,3 +31,9 @@ def load_in_three(path):
 def play_in_three(path, time):
     """Every triangle's corners, with all clips playing."""
     return _ask(three=str(path), time=time)
+
+
+def decode(views):
+    """The bytes of each pair of compressed data and its fields."""
+    asked = [fields | {"data": base64.b64encode(data).decode()} for data, fields in views]
+    return list(map(base64.b64decode, _ask(decode=asked)))

@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
 import RAPIER from "@dimforge/rapier3d-compat";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 const { Level } = await import(pathToFileURL(process.argv[2]));
 await RAPIER.init();
-const level = await Level.from(await new GLTFLoader().parseAsync(new Uint8Array(fs.readFileSync(process.argv[3])).buffer, ""));
+const level = await Level.from(await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).parseAsync(new Uint8Array(fs.readFileSync(process.argv[3])).buffer, ""));
 const physics = level.physics(RAPIER);
 const { world } = physics;
 const start = level.tagged("player-start")[0].position;

@@ -1,5 +1,5 @@
 import type * as RAPIER from "@dimforge/rapier3d-compat";
-import type { Object3D, Scene, Vector3 } from "three";
+import type { Intersection, Object3D, Scene, Vector3 } from "three";
 import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 
 /** A behaviour's parameters. Each reference is its entity, or null. */
@@ -7,7 +7,8 @@ export type Behavior = { type: string } & Record<string, number | boolean | stri
 
 export class Entity {
   readonly level: Level;
-  readonly object: Object3D;
+  /** Move, hide or remove it. For a GPU instance it is an empty object, which the instance follows. */
+  get object(): Object3D;
   /** As in Blender. three.js changes the object's own. */
   readonly name: string;
   readonly tags: string[];
@@ -35,8 +36,8 @@ export class Level {
   withBehavior(type: string): Entity[];
   /** The target of a reference among an entity's extras. */
   follow(reference: { dt_ref?: string } | null | undefined): Entity | null;
-  /** The entity that an object, such as a ray's hit, is part of. */
-  entityOf(object: Object3D): Entity | null;
+  /** The entity that a ray's hit, or an object, is part of. Only a hit tells which instance it is. */
+  entityOf(found: Intersection | Object3D | null | undefined): Entity | null;
   /** Gives the scene the world's light and background, and the ambient lights. */
   light(scene: Scene): void;
   /** Runs the behaviours. */

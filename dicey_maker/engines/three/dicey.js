@@ -5,16 +5,20 @@ import { HDRLoader } from "three/addons/loaders/HDRLoader.js";
 const BODY = "OMI_physics_body";
 const between = (low, high) => low + Math.random() * (high - low);
 
-/** A node of the file, with what the artist said of it. */
+const NOWHERE = new THREE.Matrix4().makeScale(0, 0, 0);
+
+/** An object of the scene, with what the artist said of it. In the file it is a node, or a GPU instance. */
 export class Entity {
-  constructor(level, object, node) {
-    Object.assign(this, { level, object, name: node.name, extensions: node.extensions ?? {} });
-    this.extras = node.extras ?? {};
-    this.tags = this.extras.dt_tags ?? [];
+  constructor(level, name, extras = {}, extensions = {}) {
+    Object.assign(this, { level, name, extras, extensions, tags: extras.dt_tags ?? [] });
+  }
+
+  get object() {
+    return this.level._objectOf(this);
   }
 
   get position() {
-    return this.object.getWorldPosition(new THREE.Vector3());
+    return new THREE.Vector3().setFromMatrixPosition(this.level._worldOf(this));
   }
 
   get path() {
@@ -27,6 +31,30 @@ export class Entity {
     const found = this.extras.dt_behaviors?.find((each) => each.type === type);
     const followed = ([key, value]) => [key, value?.type === "Object" ? this.level.follow(value) : value];
     return found && Object.fromEntries(Object.entries(found).map(followed));
+  }
+}
+
+/** Stands in the scene for one GPU instance, which follows it when it is moved, hidden or removed. */
+class Instance extends THREE.Object3D {
+  #drawn;
+
+  constructor(batch, index) {
+    super();
+    Object.assign(this, { batch, index });
+  }
+
+  /** `top` is the root of the batch's own tree. */
+  redraw(top) {
+    let above = this;
+    while (above.visible && above.parent) above = above.parent;
+    const matrix = above === top ? this.batch.object.matrixWorld.clone().invert().multiply(this.matrixWorld) : NOWHERE;
+    if (this.#drawn?.equals(matrix)) return;
+    this.#drawn = matrix;
+    for (const mesh of this.batch.meshes) {
+      mesh.setMatrixAt(this.index, matrix);
+      mesh.instanceMatrix.needsUpdate = true;
+      mesh.boundingSphere = mesh.boundingBox = null;
+    }
   }
 }
 
@@ -82,10 +110,15 @@ export const behaviors = {
 };
 
 export class Level {
+  entities = [];
   hovered = null;
   #time = 0;
+  // For each entity: its parent and its children, and its object or its place in a batch.
+  #homes = new Map();
   #byObject = new Map();
   #byId = new Map();
+  #byInstancedMesh = new Map();
+  #standIns = [];
   #running;
   #environment;
   #shapes;
@@ -93,12 +126,7 @@ export class Level {
   static async from(gltf) {
     const { parser } = gltf;
     const level = Object.assign(new Level(), { scene: gltf.scene });
-    const objects = await parser.getDependencies("node");
-    level.entities = objects.map((object, index) => new Entity(level, object, parser.json.nodes[index]));
-    for (const entity of level.entities) {
-      level.#byObject.set(entity.object, entity);
-      if (entity.extras.dt_id) level.#byId.set(entity.extras.dt_id, entity);
-    }
+    level.#read(parser.json.nodes ?? [], await parser.getDependencies("node"));
     level.#shapes = await Promise.all(
       (parser.json.extensions?.OMI_physics_shape?.shapes ?? []).map(async ({ type, [type]: fields }) => ({
         ...fields,
@@ -110,6 +138,74 @@ export class Level {
     if (view !== undefined) level.#environment = await parser.getDependency("bufferView", view);
     gltf.scene.updateMatrixWorld(true);
     return level;
+  }
+
+  #read(nodes, objects) {
+    const add = (entity, home) => (this.entities.push(entity), this.#homes.set(entity, home), entity);
+    const byIndex = nodes.map(({ name, extras, extensions }, index) => {
+      if (extras?.dt_instances) return undefined;
+      const entity = add(new Entity(this, name, extras, extensions), { object: objects[index] });
+      this.#byObject.set(objects[index], entity);
+      if (extras?.dt_id) this.#byId.set(extras.dt_id, entity);
+      return entity;
+    });
+    nodes.forEach(({ extras }, node) => {
+      const { names, data, index, parents, colliders, collider } = extras?.dt_instances ?? {};
+      if (!names) return;
+      const object = objects[node];
+      const batch = { object, meshes: object.getObjectsByProperty("isInstancedMesh", true) };
+      const kinds = data.map(({ dt_prefab: source, ...own }) => [own, source && { SW_prefab_instance: { source } }]);
+      const entities = names.map((name, at) => {
+        const parent = parents ? byIndex[parents[at]] : this.#byObject.get(object.parent);
+        const entity = add(new Entity(this, name, ...kinds[index[at]]), { batch, at, parent });
+        if (collider?.[at] >= 0) entity.collider = colliders[collider[at]];
+        if (parent) (this.#homes.get(parent).instances ??= []).push(entity);
+        return entity;
+      });
+      for (const mesh of batch.meshes) this.#byInstancedMesh.set(mesh, entities);
+    });
+    // The renderer calls this before each frame.
+    this.scene.updateMatrixWorld = (force) => {
+      THREE.Object3D.prototype.updateMatrixWorld.call(this.scene, force);
+      let top = this.scene;
+      while (top.parent) top = top.parent;
+      for (const standIn of this.#standIns) standIn.redraw(top);
+    };
+  }
+
+  /** An instance gets an object only when it, or something above it, is asked for one. So the others cost nothing. */
+  _objectOf(entity) {
+    const home = this.#homes.get(entity);
+    if (!home.object) {
+      const above = home.parent ? this.#homes.get(home.parent).object : this.scene;
+      const world = this._worldOf(entity);
+      home.object = Object.assign(new Instance(home.batch, home.at), { name: entity.name, userData: entity.extras });
+      this.#byObject.set(home.object, entity);
+      this.#standIns.push(home.object);
+      above.add(home.object).updateWorldMatrix(true, false);
+      world.premultiply(above.matrixWorld.clone().invert());
+      world.decompose(home.object.position, home.object.quaternion, home.object.scale);
+    }
+    if (!home.isAwake && this.#byInstancedMesh.size) {
+      home.isAwake = true;
+      for (const instance of home.instances ?? []) this._objectOf(instance);
+      for (const child of home.object.children) this.#byObject.get(child)?.object;
+    }
+    return home.object;
+  }
+
+  _worldOf(entity) {
+    const { object, batch, at } = this.#homes.get(entity);
+    (object ?? batch.object).updateWorldMatrix(true, false);
+    if (object) return object.matrixWorld.clone();
+    const matrix = new THREE.Matrix4();
+    batch.meshes[0].getMatrixAt(at, matrix);
+    return matrix.premultiply(batch.object.matrixWorld);
+  }
+
+  _parentOf(entity) {
+    const { object, parent } = this.#homes.get(entity);
+    return object ? this.#byObject.get(object.parent) : parent;
   }
 
   tagged(...tags) {
@@ -128,14 +224,15 @@ export class Level {
     return this.#byId.get(reference?.dt_ref) ?? null;
   }
 
-  /** The entity that an object, such as a ray's hit, is part of. A body's mesh and shapes count as the body. */
-  entityOf(object) {
-    for (; object; object = object.parent) {
-      const [own, above] = [this.#byObject.get(object), this.#byObject.get(object.parent)];
-      const isPart = above && ["Mesh", "Shape", "Body"].some((word) => own?.name === `${above.name} ${word}`);
-      if (own && !isPart) return own;
+  /** The entity that a ray's hit, an object or an entity is part of. A body's mesh and shapes count as the body. */
+  entityOf(found) {
+    let entity = found instanceof Entity ? found : this.#byInstancedMesh.get(found?.object)?.[found.instanceId];
+    for (let object = entity ? null : (found?.object ?? found); object && !entity; object = object.parent) {
+      entity = this.#byObject.get(object);
     }
-    return null;
+    const above = entity && this._parentOf(entity);
+    const isPart = above && ["Mesh", "Shape", "Body"].some((word) => entity.name === `${above.name} ${word}`);
+    return isPart ? this.entityOf(above) : (entity ?? null);
   }
 
   light(scene) {
@@ -182,6 +279,11 @@ function placeOf(matrix) {
   return { position, rotation };
 }
 
+function matrixOf({ translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }) {
+  const [position, size] = [translation, scale].map((each) => new THREE.Vector3(...each));
+  return new THREE.Matrix4().compose(position, new THREE.Quaternion(...rotation), size);
+}
+
 const rigid = ({ position, rotation }) => new THREE.Matrix4().compose(position, rotation, new THREE.Vector3(1, 1, 1));
 
 function colliderOf({ ColliderDesc, TriMeshFlags }, { type, size, radius, radiusTop, height, geometry }) {
@@ -205,32 +307,30 @@ export class Physics {
   constructor(level, shapes, RAPIER, world) {
     this.world = world;
     this.#events = new RAPIER.EventQueue(true);
-    const byObject = new Map();
     for (const entity of level.entities) {
       const motion = entity.extensions[BODY]?.motion;
       if (!motion) continue;
-      const { position, rotation } = placeOf(entity.object.matrixWorld);
+      const { position, rotation } = placeOf(level._worldOf(entity));
       const body = RAPIER.RigidBodyDesc[motion.type === "dynamic" ? "dynamic" : "kinematicPositionBased"]();
       this.bodies.set(entity, world.createRigidBody(body.setTranslation(...position).setRotation(rotation)));
-      byObject.set(entity.object, entity);
     }
-    for (const { object, extensions } of level.entities) {
-      const { collider, trigger } = extensions[BODY] ?? {};
+    for (const entity of level.entities) {
+      const { collider = entity.collider, trigger } = entity.extensions[BODY] ?? {};
       const shape = shapes[(collider ?? trigger)?.shape];
       if (!shape) continue;
-      let carrier = object;
-      while (carrier && !byObject.has(carrier)) carrier = carrier.parent;
-      const matrix = object.matrixWorld.clone();
-      if (carrier) matrix.premultiply(rigid(placeOf(carrier.matrixWorld)).invert());
+      let carrier = entity;
+      while (carrier && !this.bodies.has(carrier)) carrier = level._parentOf(carrier);
+      const matrix = level._worldOf(entity).multiply(matrixOf(entity.collider ?? {}));
+      if (carrier) matrix.premultiply(rigid(placeOf(level._worldOf(carrier))).invert());
       const { position, rotation } = placeOf(matrix);
       const description = colliderOf(RAPIER, shape).setTranslation(...position).setRotation(rotation);
       if (trigger) {
         description.setSensor(true).setDensity(0).setActiveEvents(RAPIER.ActiveEvents.COLLISION_EVENTS);
         description.setActiveCollisionTypes(RAPIER.ActiveCollisionTypes.DEFAULT | RAPIER.ActiveCollisionTypes.KINEMATIC_FIXED);
       }
-      const made = world.createCollider(description, this.bodies.get(byObject.get(carrier)));
-      const isInGroup = trigger && object.parent.userData.gltfExtensions?.[BODY]?.trigger?.nodes;
-      this.#owners.set(made.handle, level.entityOf(trigger ? (isInGroup ? object.parent : object) : (carrier ?? object)));
+      const made = world.createCollider(description, this.bodies.get(carrier));
+      const group = level._parentOf(entity)?.extensions[BODY]?.trigger?.nodes && level._parentOf(entity);
+      this.#owners.set(made.handle, level.entityOf((trigger ? group : carrier) ?? entity));
     }
     for (const [entity, body] of this.bodies) {
       const colliders = Array.from({ length: body.numColliders() }, (_, index) => body.collider(index));

@@ -16,7 +16,7 @@ from .slots import Slot
 from .sources import IDENTITY, Mapping
 
 _WRAPS = {"REPEAT": None, "EXTEND": 33071, "CLIP": 33071, "MIRROR": 33648}
-_NEAREST = {"magFilter": 9728, "minFilter": 9984}
+NEAREST = {"magFilter": 9728, "minFilter": 9984}
 _LINEAR = {"magFilter": 9729, "minFilter": 9987}
 _GRAY_PNGS = (0, 4)
 
@@ -52,7 +52,7 @@ class Lookup(NamedTuple):
     def reference(self, uv_set: int) -> Json:
         wrap = _WRAPS[self.mapping.extension if self.mapping else "EXTEND"]
         sampler = Element(
-            "samplers", present(**(_NEAREST if self.is_nearest else _LINEAR), wrapS=wrap, wrapT=wrap)
+            "samplers", present(**(NEAREST if self.is_nearest else _LINEAR), wrapS=wrap, wrapT=wrap)
         )
         found = present(
             index=Element("textures", {"sampler": sampler, "source": self.image}), texCoord=uv_set or None

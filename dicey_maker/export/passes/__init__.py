@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ...gltf.asset import Asset
 from ..run import Run
-from . import shear, small_world, units
+from . import shear, small_world, units, unused
 
 PASSES: tuple[Callable[[Asset, Run], None], ...] = (
     units.to_metres,
@@ -12,4 +12,5 @@ PASSES: tuple[Callable[[Asset, Run], None], ...] = (
     small_world.spell_twice,
     small_world.aim_lights,
     shear.split,
+    unused.drop,
 )

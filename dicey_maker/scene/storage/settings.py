@@ -16,6 +16,7 @@ from bpy.types import Context, PropertyGroup, Scene
 
 from ...gltf.options import SETTINGS, ExportOptions
 from ...rules import maps
+from ...rules.budgets import TOTALS
 from ...rules.refusal import Refusal
 from ..quirks import versions
 from . import changes, project
@@ -122,6 +123,10 @@ class DiceySettings(PropertyGroup):
     legend_index: IntProperty(name="Legend Row", options=set())
 
     @property
+    def budgets(self) -> dict[str, float]:
+        return {name: getattr(self, f"budget_{name}") for name in TOTALS}
+
+    @property
     def match_all(self) -> bool:
         return self.tag_match == "ALL"
 
@@ -136,6 +141,17 @@ class DiceySettings(PropertyGroup):
     @property
     def export_options(self) -> ExportOptions:
         return ExportOptions(**{name: getattr(self, setting.stored) for name, setting in SETTINGS.items()})
+
+
+DiceySettings.__annotations__ |= {
+    f"budget_{name}": (FloatProperty if total.is_bytes else IntProperty)(
+        name=total.label + " (MB)" * total.is_bytes,
+        description="Check fails past this. At 0 there is no limit",
+        min=0,
+        options=set(),
+    )
+    for name, total in TOTALS.items()
+}
 
 
 def settings_of(scene: Scene) -> DiceySettings:

@@ -1,13 +1,13 @@
 """Check, and the Select and Fix of each finding."""
 
 from dataclasses import replace
+from typing import Any
 
-from bpy.props import IntProperty
+from bpy.props import EnumProperty, IntProperty
 from bpy.types import Context, Operator
 
 from ...check import fixes
 from ...check.report import CheckReport, check
-from ...rules.findings import Finding
 from ...rules.refusal import Refusal
 from ...rules.wording import counted
 from ...scene.edits import selection
@@ -26,7 +26,7 @@ def outdate() -> None:
 
 
 class DICEY_OT_check(WithProgress, Operator):
-    """List what would hurt in a game, and count triangles, materials and texture memory"""
+    """List what would hurt in a game, and count draw calls, triangles, texture memory and file size"""
 
     bl_idname = "dicey.check"
     bl_label = "Check Scene"
@@ -53,22 +53,26 @@ class _OnFinding:
 
     index: IntProperty(min=0)
 
-    def finding(self, context: Context) -> Finding:
-        report = latest.get(context.scene.session_uid)
-        if not report or self.index >= len(report.findings):
+    def finding(self, context: Context, among: str = "findings") -> Any:
+        if self.index >= len(found := getattr(latest.get(context.scene.session_uid), among, ())):
             raise Refusal("There is no such finding. Run Check first.")
-        return report.findings[self.index]
+        return found[self.index]
 
 
 class DICEY_OT_check_select(_OnFinding, Operator):
-    """Select the objects that have this problem"""
+    """Select the objects that this is about"""
 
     bl_idname = "dicey.check_select"
     bl_label = "Select"
 
+    among: EnumProperty(
+        items=[(name, name, "") for name in ("findings", "heaviest_meshes", "heaviest_textures")],
+        options={"SKIP_SAVE"},
+    )
+
     @reports
     def execute(self, context: Context) -> str:
-        objects = fixes.objects_of(self.finding(context))
+        objects = fixes.objects_of(self.finding(context, self.among))
         count = selection.replace(context.view_layer, objects)
         done = f"Selected {count:,} of {len(objects):,}"
         return f"{done}; the rest are hidden or instanced" if count < len(objects) else done

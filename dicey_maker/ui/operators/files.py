@@ -45,6 +45,11 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
         ],
     )
     scope: EnumProperty(name="Scope", description="What to export", items=items(SCOPES))
+    each_root: BoolProperty(
+        name="One File per Root",
+        description="Write each root in the scope with its children, into a folder of this name",
+    )
+    at_origin: BoolProperty(name="At the Origin", description="Put each file's root at the origin")
     collection: StringProperty(
         name="Collection", description="Export only this collection", options={"SKIP_SAVE"}
     )
@@ -77,6 +82,11 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
         if context.space_data.type == "FILE_BROWSER":
             layout.prop(self, "scope")
             layout.prop(self, "container")
+        column = layout.column(align=True)
+        column.prop(self, "each_root")
+        row = column.row()
+        row.active = self.each_root or self.scope == "EACH_ROOT"
+        row.prop(self, "at_origin")
         for name in SETTINGS:
             row = layout.row()
             row.active = name != "separate_files" or self.filepath.lower().endswith(".gltf")
@@ -88,6 +98,8 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
         options = ExportOptions(
             **chosen_in(self),
             scope="COLLECTION" if self.collection else self.scope,
+            each_root=self.each_root,
+            at_origin=self.at_origin and (self.each_root or self.scope == "EACH_ROOT"),
             tags=settings.tag_filter,
             match_all=settings.match_all,
             collection=self.collection or context.view_layer.active_layer_collection.collection.name,

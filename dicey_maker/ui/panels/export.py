@@ -2,7 +2,9 @@
 
 from bpy.types import Context, Panel, UILayout, UIList
 
+from ...check.report import CheckReport
 from ...export.animation import listing
+from ...rules import budgets
 from ...rules.findings import Finding, Severity
 from ...rules.wording import counted, listed
 from ...scene.storage.settings import settings_of, skipped_clips
@@ -27,6 +29,7 @@ class DICEY_PT_export(InSidebar, Panel):
         form.use_property_split, form.use_property_decorate = True, False
         form.prop(settings_of(context.scene), "target")
         form.prop(settings_of(context.scene), "max_texture", text="Max Texture")
+        form.prop(settings_of(context.scene), "unused_data")
 
 
 def _clips(context: Context) -> list[str]:
@@ -117,17 +120,49 @@ class DICEY_PT_check(InSidebar, Panel):
             return
         if is_outdated := context.scene.session_uid in check.outdated:
             layouts.paragraph(layout, "The scene has changed since. Check again.", "TIME")
-        totals = layout.column(align=True)
+        totals = layout.column()
         totals.active = not is_outdated
-        totals.label(text=counted(report.triangles, "triangle"), icon="MESH_DATA")
-        totals.label(text=counted(report.materials, "material"), icon="MATERIAL")
-        totals.label(text=f"{report.texture_bytes / 1e6:,.1f} MB of textures", icon="TEXTURE")
+        _draw_totals(totals, report, settings_of(context.scene).budgets)
         if not report.findings and not is_outdated:
             layout.label(text="No problems found", icon="CHECKMARK")
         for index, finding in enumerate(report.findings[:_MOST_FINDINGS]):
             _draw_finding(layout.box(), index, finding)
         if (rest := len(report.findings) - _MOST_FINDINGS) > 0:
             layouts.paragraph(layout, f"And {rest:,} more. Fix these, then check again.")
+
+
+class DICEY_PT_budgets(InSidebar, Panel):
+    bl_label = "Budgets"
+    bl_parent_id = "DICEY_PT_check"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        column = self.layout.column(align=True)
+        for name in budgets.TOTALS:
+            column.prop(settings_of(context.scene), f"budget_{name}")
+
+
+def _draw_totals(layout: UILayout, report: CheckReport, limits: dict[str, float]) -> None:
+    def line(column: UILayout, label: str, amount: str) -> UILayout:
+        split = column.split(factor=0.56)
+        split.label(text=label, translate=False)
+        right = split.row(align=True)
+        right.alignment = "RIGHT"
+        right.label(text=amount)
+        return right
+
+    column, over = layout.column(align=True), dict(budgets.exceeded(report, limits))
+    for name, total in budgets.TOTALS.items():
+        line(column, total.label, total.text(getattr(report, total.field))).alert = name in over
+    header, body = layout.panel("DICEY_heaviest", default_closed=True)
+    header.label(text="Heaviest")
+    for among, name in (
+        (("heaviest_meshes", "triangles"), ("heaviest_textures", "texture_memory")) if body else ()
+    ):
+        column = body.column(align=True)
+        for index, heavy in enumerate(getattr(report, among)):
+            row = line(column, heavy.name, budgets.TOTALS[name].text(heavy.amount))
+            button(row, "dicey.check_select", "", "RESTRICT_SELECT_OFF", among=among, index=index)
 
 
 def _draw_finding(box: UILayout, index: int, finding: Finding) -> None:
@@ -143,4 +178,11 @@ def _draw_finding(box: UILayout, index: int, finding: Finding) -> None:
             button(row, "dicey.check_fix", finding.fix, index=index)
 
 
-CLASSES = (DICEY_PT_export, DICEY_UL_clips, DICEY_PT_clips, DICEY_PT_live_export, DICEY_PT_check)
+CLASSES = (
+    DICEY_PT_export,
+    DICEY_UL_clips,
+    DICEY_PT_clips,
+    DICEY_PT_live_export,
+    DICEY_PT_check,
+    DICEY_PT_budgets,
+)
