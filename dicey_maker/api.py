@@ -12,6 +12,7 @@ from typing import Any
 import bpy
 
 from .library.prefabs import saving
+from .scene.storage import tag_colours
 from .scene.storage.settings import settings_of
 from .scene.things import instances
 
@@ -30,13 +31,16 @@ from .gltf.options import ExportOptions
 from .gltf.registry import NodeExtension as NodeExtension
 from .importing import importer
 from .importing.importer import ImportReport
-from .library import clipboard, levels, loaders
-from .library.levels import LevelReport
-from .library.prefabs import catalog, placing, updating
+from .library import clipboard, loaders
+from .library.levels import building, map_files
+from .library.levels.building import LevelReport
+from .library.prefabs import catalog, kits, stamps, updating
+from .library.prefabs.kits import KitReport
 from .rules import maps, steps
 from .rules.behaviour_types import Field as Field
 from .rules.behaviours import Behaviour
 from .rules.behaviours import make as make_behaviour
+from .rules.placement import Pose
 from .rules.refusal import Refusal as Refusal
 from .scene.edits import (
     behaviours,
@@ -123,6 +127,11 @@ def tag_rename(old: str, new: str) -> Outcome:
     return tagging.rename(bpy.context.scene, old, new)
 
 
+def tag_color(tag: str, color: Sequence[float] | None) -> None:
+    """The sRGB color that the overlay tints the tag's objects with, or None for none."""
+    tag_colours.assign(bpy.context.scene, tag, color)
+
+
 def set_kind(objects: Objects, kind: str) -> Outcome:
     return tagging.set_kind(list(objects), kind)
 
@@ -194,6 +203,10 @@ def snap_to_floor(objects: Objects) -> Outcome:
     return group_edit.snap_to_floor(list(objects))
 
 
+def drop_to_surface(objects: Objects) -> Outcome:
+    return group_edit.drop_to_surface(list(objects))
+
+
 def group_hide(objects: Objects, hidden: bool = True) -> Outcome:
     return hiding.set_hidden(list(objects), hidden)
 
@@ -227,9 +240,9 @@ def group_distribute(objects: Objects, axis: str) -> Outcome:
     return group_edit.distribute(list(objects), axis)
 
 
-def group_arrange(objects: Objects, pattern: str, gap: float = 0.25) -> Outcome:
-    """`pattern` is ROW, GRID or RING."""
-    return group_edit.arrange(list(objects), pattern, gap)
+def group_arrange(objects: Objects, pattern: str, gap: float = 0.25, *, face_center: bool = False) -> Outcome:
+    """`pattern` is ROW, GRID or RING. A GRID is a hexagon if `scene.dicey.cell_shape` is one."""
+    return group_edit.arrange(list(objects), pattern, gap, settings_of(bpy.context.scene).grid, face_center)
 
 
 def add(thing: str, location: Sequence[float] = (0, 0, 0)) -> Object:
@@ -292,14 +305,25 @@ def prefabs() -> list[str]:
     return project.prefab_names(_project())
 
 
-def prefab_save(objects: Objects, name: str) -> tuple[str, ...]:
-    """The files of a prefab of that name go to prefabs/.replaced. Gives the export's notes."""
-    return steps.finish(saving.save({catalog.checked(_project(), name): list(objects)}))
+def prefab_save(objects: Objects, name: str, *, anchor: str = "AUTO") -> tuple[str, ...]:
+    """`anchor` is AUTO, ORIGIN or BOTTOM. A prefab of that name goes to prefabs/.replaced. Gives the export's notes."""
+    return steps.finish(saving.save({catalog.checked(_project(), name): list(objects)}, anchor))
 
 
-def prefab_place(name: str, location: Sequence[float] = (0, 0, 0)) -> Object:
-    """Gives the instance's root."""
-    return placing.place(project.prefab(_project(), name), location).root
+def add_kit(folder: str | Path) -> KitReport:
+    """A prefab for each model in the folder and below it. The report names those that are damaged."""
+    return steps.finish(
+        kits.add(paths.resolve(folder), _project(), settings_of(bpy.context.scene).export_options)
+    )
+
+
+def prefab_place(
+    name: str, location: Sequence[float] = (0, 0, 0), *, angle: float = 0, scale: float = 1
+) -> Object:
+    """With its anchor at the location, turned about Z. Gives the instance's root."""
+    return stamps.place(
+        project.prefab(_project(), name), Pose(angle=angle, scale=(scale,) * 3).at(np.array(location, float))
+    )[0]
 
 
 def prefab_instances(name: str) -> list[Object]:
@@ -319,15 +343,18 @@ def prefab_delete(name: str) -> None:
 
 
 def build_map(text: str, name: str = "Map", *, prefabs: Mapping[str, str] | None = None) -> LevelReport:
-    """With the scene's legend and `scene.dicey.map_cell`. `prefabs` maps characters to prefabs, this once."""
+    """With the scene's legend, `map_cell` and `cell_shape`. A level of that name is changed in place.
+
+    `prefabs` maps characters to prefabs, this once.
+    """
     scene = bpy.context.scene
     pieces = maps.with_prefabs(legend.of(scene), prefabs or {})
-    return levels.build(text, name, pieces, settings_of(scene).map_cell, settings_of(scene).project_folder)
+    return building.build(text, name, pieces, settings_of(scene).grid, settings_of(scene).project_folder)
 
 
 def import_map(filepath: str | Path, *, prefabs: Mapping[str, str] | None = None) -> LevelReport:
     path = paths.resolve(filepath)
-    return build_map(levels.read_map(path), path.stem, prefabs=prefabs)
+    return build_map(map_files.read(path), path.stem, prefabs=prefabs)
 
 
 def export(

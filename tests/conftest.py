@@ -37,6 +37,9 @@ def empty_file(request):
     if request.path.parent.name not in ("rules", "gltf", "files", "window"):
         api.enable()
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    yield
+    # Otherwise some later test crashes: see `characters._GENERATE`.
+    assert bpy.context.id_data is None, "something has read context.layer_collection"
 
 
 @pytest.fixture

@@ -70,10 +70,12 @@ def test_tag_edits_in_place_or_not_at_all(run):
 
 
 def test_check_fails_when_it_finds_something(run):
-    assert run("check", "a.blend") == (
-        0,
-        "a.blend: 0 problems; 24 triangles, 1 material, 0.0 MB of textures\n",
+    code, text = run("check", "a.blend")
+    assert code == 0 and text.startswith(
+        "a.blend: 0 problems; draw calls 2, triangles 24, texture memory 0 kB"
     )
+    code, text = run("check", "a.blend", "--triangles", "20")
+    assert code == 1 and "over-budget: Triangles: 24 is over the budget of 20." in text
     make.obj("Goblin").scale.x = 0
     bpy.ops.wm.save_mainfile()
     code, (record,) = run("check", "a.blend", "--json")

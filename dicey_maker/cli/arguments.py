@@ -11,7 +11,7 @@ from typing import Any
 from ..gltf.containers import SUFFIXES
 from ..gltf.document import VERSION
 from ..gltf.options import DEFAULTS, SETTINGS
-from ..rules import maps, names, physics, tags
+from ..rules import grids, maps, names, physics, tags
 from ..rules.budgets import TOTALS
 from . import commands
 from .commands import Answer
@@ -38,6 +38,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _check_options(add("check", commands.check, "FILE.blend"))
     _tag_options(add("tag", commands.tag, "FILE.blend"))
     _map_options(add("map", commands.build_map, "MAP"))
+    kit = add("kit", commands.kit, "FOLDER")
+    kit.add_argument(
+        "--project",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="the project folder, which is made if need be",
+    )
+    _settings(kit)
     add("demo", commands.demo).add_argument(
         "-o",
         "--output",
@@ -147,6 +156,9 @@ def _map_options(parser: argparse.ArgumentParser) -> None:
     _settings(parser)
     parser.add_argument(
         "--cell", type=metres, default=maps.CELL, metavar="METRES", help="the width of a cell (2)"
+    )
+    parser.add_argument(
+        "--shape", choices=list(map(str.lower, grids.SHAPES)), default="square", help="of the cells"
     )
     parser.add_argument(
         "--project", type=Path, metavar="FOLDER", help="the project folder that has the prefabs"

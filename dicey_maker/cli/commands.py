@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,9 +17,12 @@ from bpy.types import Object
 from .. import api
 from .. import demo as demo_scene
 from ..export.exporter import ExportReport
-from ..gltf.options import chosen_in
+from ..gltf.options import ExportOptions, chosen_in
+from ..library.prefabs import kits
+from ..rules import steps
 from ..rules.budgets import TOTALS
 from ..rules.refusal import Refusal
+from ..rules.steps import Progress
 from ..rules.tags import parse_filter
 from ..rules.wording import counted, listed, quoted
 from ..scene.data import collection_tree
@@ -176,6 +180,7 @@ def build_map(path: Path, options: Namespace) -> Answer:
     blend_files.new_file()
     settings_of(bpy.context.scene).project_dir = str(options.project.absolute()) if options.project else ""
     settings_of(bpy.context.scene).map_cell = options.cell
+    settings_of(bpy.context.scene).cell_shape = options.shape.upper()
     level = api.import_map(path.absolute(), prefabs=dict(options.prefab))
     if (output := _output(path, options.output, ".glb").absolute()).suffix == ".blend":
         blend_files.saver(output)()
@@ -183,6 +188,19 @@ def build_map(path: Path, options: Namespace) -> Answer:
     else:
         report = api.export(output, **chosen_in(options))
     return _exported(replace(report, notes=level.notes + report.notes))
+
+
+def kit(folder: Path, options: Namespace) -> Answer:
+    """Make a prefab of each model in a folder. Fails if any is damaged, though the rest are made."""
+    work = kits.add(folder.absolute(), options.project.absolute(), ExportOptions(**chosen_in(options)))
+    report = steps.finish(steps.reported(work, _counting) if sys.stderr.isatty() else work)
+    lines = [f"{folder}: {report.summary}", *(f"  note: {note}" for note in report.notes)]
+    return Answer(asdict(report), lines, ok=not report.failed)
+
+
+def _counting(progress: Progress) -> Progress:
+    print(f"{progress.label:30}", end="\r", file=sys.stderr, flush=True)
+    return progress
 
 
 def demo(folder: Path, _options: Namespace) -> Answer:

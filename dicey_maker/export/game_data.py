@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
+from operator import itemgetter
+from typing import Any
 
 from bpy.types import Object
 
@@ -12,7 +15,7 @@ from ..gltf.elements import Json
 from ..rules.behaviour_types import Types
 from ..rules.findings import Findings, Subject
 from ..rules.steps import Progress, Steps, batches
-from ..scene.storage import type_file
+from ..scene.storage import stored, type_file
 from .run import Run
 
 _BATCH = 5000
@@ -27,15 +30,20 @@ class GameData:
     # Every key among the extras, and the objects that refer to others.
     keys: set[str] = field(default_factory=set)
     referring: set[Object] = field(default_factory=set)
+    # Each piece of a map has its own, so these join the extras last.
+    cells: dict[Object, Any] = field(default_factory=dict)
     _types: Callable[[], Types] = field(default_factory=lambda: cache(type_file.read))
 
     def add(self, obj: Object, more: Json) -> None:
         self.extras[obj] = self.extras[obj] | more
         self.keys.update(more)
 
+    def add_cells(self) -> None:
+        self.extras.update((obj, self.extras[obj] | {stored.CELL: cell}) for obj, cell in self.cells.items())
+
     def read(self, objects: Sequence[Object], locked: Sequence[bool], run: Run) -> Steps[None]:
         for batch in batches(len(objects), _BATCH):
-            groups = _alike(objects[batch], locked[batch])
+            groups = _alike(objects[batch], locked[batch], self.cells)
             for found, is_locked, members in groups:
                 self._add_extras(members, found, is_locked, run.findings)
             asked = [(found, members) for found, _, members in groups]
@@ -56,10 +64,16 @@ class GameData:
             findings.update((replace(finding, subjects=(Subject.of(obj),)), None) for obj in members)
 
 
-def _alike(objects: Sequence[Object], locked: Sequence[bool]) -> list[tuple[Json, bool, list[Object]]]:
+def _alike(
+    objects: Sequence[Object], locked: Sequence[bool], cells: dict[Object, Any]
+) -> list[tuple[Json, bool, list[Object]]]:
     """Most objects have the same few tags, so those with equal properties are worked out together."""
     groups: defaultdict[Hashable, list[int]] = defaultdict(list)
     found = extras.properties(objects)
+    for row, own in enumerate(found) if stored.CELL in map(itemgetter(0), chain.from_iterable(found)) else ():
+        if hasattr(cell := dict(own).get(stored.CELL), "to_list"):
+            cells[objects[row]] = cell.to_list()
+            found[row] = tuple(item for item in own if item[0] not in (stored.CELL, stored.MAP_PIECE))
     for row, key in enumerate(zip(found, locked)):
         try:
             groups[key].append(row)

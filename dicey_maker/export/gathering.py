@@ -81,6 +81,7 @@ def gather(exported: ExportedObjects, run: Run) -> Steps[Gathered]:
         if path.KEY not in game_data.extras[obj]:
             unsupported.of_evaluated(obj, evaluated[obj], run.findings)
     physics_settings.resolve(game_data, surfaces, run)
+    game_data.add_cells()
     if fatal := next((finding for finding in run.findings if finding.code == NON_FINITE.code), None):
         raise Fatal(f"{quoted(fatal.subjects[0].name)} {fatal.message.removeprefix('It ')}")
     moving = yield from motion.gather(exported, surfaces, worn, skins, spaces, run)

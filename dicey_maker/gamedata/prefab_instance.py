@@ -14,6 +14,8 @@ from ..rules.wording import quoted
 from ..scene.storage import project, stored
 from ..scene.storage.settings import settings_of
 
+# Among the extras of the scene in a prefab's own file.
+ABOUT = "dt_about"
 MISSING = Cause("missing-prefab")
 
 

@@ -18,6 +18,7 @@ from .elements import Blob, Bytes, Element, digest_of, to_json
 
 SUFFIXES = (".glb", ".gltf")
 GLB_MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
+SHARED_FOLDER = "textures"
 MAX_GLB_BYTES = 2**32 - 1
 
 _IMAGE_SUFFIXES = {"image/png": ".png", "image/jpeg": ".jpg", "image/webp": ".webp"}
@@ -78,6 +79,25 @@ def files(document: Document, path: Path, separate: bool = False, stamped: bool 
     return [File(path, _embedded(document, images))]
 
 
+def shared_name(data: Bytes, mime_type: str) -> str:
+    """The path of an image that many files use. It goes by content, so that it is stored once."""
+    return f"{SHARED_FOLDER}/{digest_of(data).hex()[:12]}{_IMAGE_SUFFIXES[mime_type]}"
+
+
+def with_shared_images(document: Document, path: Path) -> list[File]:
+    """A .gltf that embeds all but its images, and comes last."""
+    images = [
+        (entry, entry.blob, shared_name(entry.blob.data, _mime_type(entry)))
+        for entry in document.entries["images"]
+        if entry.blob
+    ]
+    sides = [File(path.parent / name, [Stretch([blob], ("data",))]) for _, blob, name in images]
+    return [
+        *sides,
+        File(path, _embedded(document, [], [entry.text(f'"uri":"{name}"') for entry, _, name in images])),
+    ]
+
+
 def _json(document: Document, images: list[str], buffer_uri: str = "") -> bytes:
     fields = document.fields()
     if images:
@@ -114,10 +134,14 @@ def glb_head(text: bytes, buffer_length: int) -> list[bytes]:
     return [head, text, padding, struct.pack("<I4s", buffer_length, BINARY_CHUNK) if buffer_length else b""]
 
 
-def _embedded(document: Document, images: list[tuple[Entry, Blob]]) -> list[Piece]:
+def _embedded(
+    document: Document, images: list[tuple[Entry, Blob]], outside: Sequence[str] = ()
+) -> list[Piece]:
     # JSON escapes every NUL in the artist's text, so a raw one can mark where base64 goes.
     texts = [entry.text(f'"uri":"data:{_mime_type(entry)};base64,\0"') for entry, _ in images]
-    pieces = _json(document, texts, ',"uri":"data:application/octet-stream;base64,\0"').split(b"\0")
+    pieces = _json(document, [*texts, *outside], ',"uri":"data:application/octet-stream;base64,\0"').split(
+        b"\0"
+    )
     payloads = [
         *(Stretch([blob], ("base64",)) for _, blob in images),
         Stretch(document.blobs, ("padded_base64",)),

@@ -1,14 +1,16 @@
 """Reads the JSON and the binary chunk of a glTF file."""
 
+import base64
 import json
 import struct
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from ..rules.refusal import Refusal
 from .containers import BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK
-from .elements import Json
+from .elements import Bytes, Json
 
 MAX_BYTES = 2**32
 
@@ -30,6 +32,17 @@ def read(path: Path) -> tuple[Json, memoryview]:
     if not isinstance(asset, dict) or not str(asset.get("version")).startswith("2."):
         raise Refusal(f'"{path.name}" is no glTF 2.0 file: its "asset" does not give that version.')
     return document, binary
+
+
+def buffer_of(document: Json, binary: Bytes, path: Path) -> Bytes:
+    """The first buffer, wherever it is."""
+    if not (uri := document["buffers"][0].get("uri")):
+        return binary
+    return (
+        base64.b64decode(uri.partition(",")[2])
+        if uri.startswith("data:")
+        else (path.parent / unquote(uri)).read_bytes()
+    )
 
 
 def _chunks(data: bytes, name: str) -> tuple[bytes, memoryview]:

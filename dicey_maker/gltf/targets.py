@@ -29,6 +29,8 @@ class Target:
     has_one_radius: bool = False
     # Whether the file is instanced, merged and compressed, and by default lacks the vertex data that nothing reads.
     is_optimized: bool = False
+    # Whether it has stages and their zones, which the sidebar otherwise does not offer.
+    has_stages: bool = False
     # Whether an extension is also written under its second spelling.
     aliases: bool = False
     # What the engine makes of a node's name, and the endings of names that it acts on.
@@ -53,6 +55,7 @@ TARGETS = {
         light_directions=True,
         world_as_ambient=True,
         has_one_uv_set=True,
+        has_stages=True,
         aliases=True,
         ignores={
             **dict.fromkeys(("vertex colors", "cameras"), "Small World"),

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Camera, Light, Object
 
-from ..gamedata import extras, locked, path, reference, world
+from ..gamedata import extras, locked, path, prefab_instance, reference, world
 from ..gltf import reading, registry
 from ..gltf.document import GENERATOR, LIGHTS
 from ..gltf.elements import Json
@@ -60,6 +60,7 @@ class ImportHooks:
         for scene in data.scenes or ():
             # An import adds to the scene, so it does not replace the scene's own properties.
             found = _without_our_settings(scene.extras)
+            found.pop(prefab_instance.ABOUT, None)
             world.read(bpy.context.scene, found.pop(world.KEY, None))
             scene.extras = {key: value for key, value in found.items() if key not in bpy.context.scene}
         for light in _lights(data):

@@ -1,6 +1,5 @@
 """Brings a glTF file into a new collection, whole or not at all."""
 
-import base64
 import json
 import logging
 import os
@@ -86,15 +85,8 @@ def _loadable(path: Path, findings: Findings) -> Iterator[Path]:
 
 def _unpacked(document: Json, buffer: Bytes, path: Path) -> bytes:
     try:
-        if uri := document["buffers"][0].get("uri"):
-            is_embedded = uri.startswith("data:")
-            buffer = (
-                base64.b64decode(uri.partition(",")[2])
-                if is_embedded
-                else (path.parent / unquote(uri)).read_bytes()
-            )
-        return unpacking.unpack(document, buffer)
-    except (OSError, LookupError, ValueError, TypeError, AttributeError) as error:
+        return unpacking.unpack(document, reading.buffer_of(document, buffer, path))
+    except unpacking.DAMAGE as error:
         raise _damaged(path, error) from error
 
 

@@ -17,6 +17,8 @@ from ..rules import matrices, quaternions
 from ..rules.matrices import Floats
 from ..scene.storage import stored
 
+# What reading a damaged file raises.
+DAMAGE = (OSError, LookupError, ValueError, TypeError, AttributeError)
 _IDENTITY = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 
 
@@ -26,9 +28,8 @@ def is_packed(document: Json) -> bool:
 
 
 def unpack(document: Json, buffer: Bytes) -> bytes:
-    """Changes the document, and gives its new buffer. A damaged one raises what indexing or numpy does."""
-    file = _File(document, buffer)
-    file.separate()
+    """Changes the document, and gives its new buffer."""
+    file = File(document, buffer)
     for key in ("extensionsUsed", "extensionsRequired"):
         document[key] = [name for name in document[key] if name not in (meshopt.EXTENSION, INSTANCING)]
     return file.buffer()
@@ -57,7 +58,7 @@ def _matrices(nodes: list[Json]) -> Floats:
     return _composed(*([node.get(key, default) for node in nodes] for key, default in _IDENTITY.items()))
 
 
-class _File:
+class File:
     def __init__(self, document: Json, buffer: Bytes) -> None:
         self._document, self._nodes, self._views = document, document["nodes"], document["bufferViews"]
         self._data = [
@@ -66,11 +67,30 @@ class _File:
         self._parents = {
             child: at for at, node in enumerate(self._nodes) for child in node.get("children", ())
         }
-        # The scene stands for the parent -1.
-        self._worlds = np.concatenate([_matrices(self._nodes), matrices.identities(1)])
-        for index in (pending := list(self._children(-1))):
-            self._worlds[index] = self._worlds[self._parents.get(index, -1)] @ self._worlds[index]
-            pending += self._nodes[index].get("children", ())
+        self._worlds = self._world_matrices()
+        self._separate()
+
+    def _world_matrices(self) -> Floats:
+        """The last is the scene's, which stands for the parent -1."""
+        worlds, seen = np.concatenate([_matrices(self._nodes), matrices.identities(1)]), set[int]()
+        for parent, index in (pending := [(-1, root) for root in self._children(-1)]):
+            if index not in seen:
+                seen.add(index)
+                worlds[index] = worlds[parent] @ worlds[index]
+                pending += [(index, child) for child in self._nodes[index].get("children", ())]
+        return worlds
+
+    def triangle_corners(self) -> Floats:
+        """Of all that is drawn, at rest."""
+        return np.concatenate(
+            [
+                matrices.transformed(
+                    world, self._values(each["attributes"]["POSITION"])[self._values(each["indices"])]
+                )
+                for node, world in zip(self._nodes, self._world_matrices())
+                for each in (self._document["meshes"][node["mesh"]]["primitives"] if "mesh" in node else ())
+            ]
+        )
 
     def buffer(self) -> bytes:
         pieces, offset = [data + bytes(-len(data) % 4) for data in self._data], 0
@@ -106,7 +126,7 @@ class _File:
         self._nodes.append(node)
         return len(self._nodes) - 1
 
-    def separate(self) -> None:
+    def _separate(self) -> None:
         """The nodes that draw many objects come last in a file, so they can go without renumbering any other."""
         batches = []
         while self._nodes and self._nodes[-1].get("extras", {}).keys() & {INSTANCES, MERGED}:

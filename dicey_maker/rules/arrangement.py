@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import matrices
+from . import grids, matrices
+from .grids import Grid
 from .matrices import Floats
 from .refusal import Refusal
 from .wording import quoted
@@ -19,7 +20,7 @@ PATTERNS = ("ROW", "GRID", "RING")
 
 @dataclass(frozen=True)
 class Motion:
-    """New origins; a turn for all of them; and factors for their sizes along the world's axes."""
+    """New origins; a turn for all of them, or for each; and factors for their sizes along the world's axes."""
 
     origins: Floats
     turn: Floats | None = None
@@ -97,3 +98,18 @@ def arranged(origins: Floats, pattern: str, pitch: float) -> Motion:
     result = origins.copy()
     result[order, :2] = centre + (spots - spots.mean(axis=0)) * pitch
     return Motion(result)
+
+
+def honeycomb(origins: Floats, grid: Grid) -> Motion:
+    """A board of hexagons about the cell at the centre. The nearer to that, the nearer they stay."""
+    centre, result = origins.mean(axis=0), origins.copy()
+    order = np.linalg.norm((origins - centre)[:, :2], axis=1).argsort(kind="stable")
+    result[order, :2] = grid.middles(np.add(grids.spiral(len(origins), grid.shape), grid.cell_at(centre)))
+    return Motion(result)
+
+
+def facing_centre(origins: Floats, worlds: Floats) -> Motion:
+    """Each turns about Z until its front, which is -Y, faces the centre. One that lies on its back goes by its X."""
+    x, y = (origins - origins.mean(axis=0)).T[:2]
+    angles = np.arctan2(y, x) - math.pi / 2 - np.arctan2(worlds[:, 1, 0], worlds[:, 0, 0])
+    return Motion(origins, np.array([matrices.rotation(unit("Z"), angle) for angle in angles]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import arrangement, nudges
 from .arrangement import AXES, Motion
+from .grids import Grid
 from .matrices import Floats
 
 _SMALLEST_FACTOR = 0.01
@@ -55,29 +56,31 @@ class Drag:
         return None if hit is None else (hit - self.pivot) * self._mask
 
     def motion(
-        self, pointer: Pointer, origins: Floats, grid_step: float | None, scale_mode: str
+        self, pointer: Pointer, origins: Floats, grid: Grid | None, scale_mode: str
     ) -> tuple[Motion, str] | None:
         """The motion since the start, and its readout. None while the pointer is off the handle's plane.
 
-        Without a `grid_step`, nothing snaps.
+        Without a `grid`, nothing snaps.
         """
         if self.mode == "ROTATE":
             self.angle += self._swept(self._last, pointer)
             self._last = pointer
-            angle = nudges.snapped(self.angle, nudges.ANGLE_STEP) if grid_step else self.angle
+            angle = nudges.snapped(self.angle, nudges.ANGLE_STEP) if grid else self.angle
             readout = f"Rotate {self.axes}: {math.degrees(angle):.1f}°"
             return arrangement.turned(origins, self._mask, angle, self.pivot), readout
         start, now = self._grip(self.start), self._grip(pointer)
         if start is None or now is None:
             return None
         if self.mode == "MOVE":
-            offset = np.array([nudges.snapped(v, grid_step) if grid_step else v for v in now - start]) + 0.0
+            offset = np.array([nudges.snapped(v, grid.step) if grid else v for v in now - start]) + 0.0
+            if grid and grid.is_hexagonal and self.axes != "Z":
+                offset[:2] = (grid.snapped(origins[0] + now - start) - origins[0])[:2]
             readout = "  ".join(f"{axis}: {offset[AXES.index(axis)]:.3f} m" for axis in self.axes)
             return arrangement.moved(origins, offset), f"Move {readout}"
         factor = self._factor(pointer, start, now)
         factor = (
             max(nudges.snapped(factor, nudges.SCALE_STEP), nudges.SCALE_STEP)
-            if grid_step
+            if grid
             else max(factor, _SMALLEST_FACTOR)
         )
         factors = np.where(self._mask, factor, 1)

@@ -1,25 +1,20 @@
-"""ASCII maps: from text to cells, and from cells to the pieces of a level."""
+"""A map's legend, and what it makes of each cell."""
 
-import math
-import re
-import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from . import tags
+from .grids import Grid
+from .map_text import Map
 from .refusal import Refusal
 from .wording import quoted
 
-MAX_SIDE = 256
 CELL = 2.0
 FLOOR = "."
 
-_MOST_NOTES = 20
+_MOST_NOTES, _FARTHEST_WALL = 20, 8
 Colour = tuple[float, float, float]
-Place = tuple[float, float]
-# The sides, -1 and 1, on which a cell has a wall beside it: along X, then along Y.
-Joins = tuple[list[int], list[int]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +22,8 @@ class Piece:
     """What a character stands for. The colour is sRGB.
 
     A `prefab` takes the place of the plain shape, turned by `angle`. If it `turns`, it also lies along
-    the walls beside it.
+    the walls beside it, and where those meet, a `corner`, a `tee` or a `crossing` can take its place. It stands at a
+    `height`, and at an `offset` along its own X and Y.
     """
 
     name: str
@@ -36,8 +32,16 @@ class Piece:
     prefab: str = ""
     angle: float = 0.0
     turns: bool = False
+    height: float = 0.0
+    offset: tuple[float, float] = (0.0, 0.0)
+    against_wall: bool = False
+    corner: str = ""
+    tee: str = ""
+    crossing: str = ""
 
 
+# The fields of a piece that name a prefab.
+PREFAB_FIELDS = ("prefab", "corner", "tee", "crossing")
 Legend = Mapping[str, Piece]
 
 DEFAULT_LEGEND: Legend = {
@@ -57,87 +61,63 @@ DEFAULT_LEGEND: Legend = {
 }
 
 
-@dataclass(frozen=True)
-class Level:
-    """Where each piece stands on the table plane, and the characters that were not understood."""
+class Spot(NamedTuple):
+    """All that decides what stands in one layer of a cell. A side is an index among the grid's neighbours."""
 
-    places: dict[Piece, list[Place]] = field(default_factory=dict)
-    # For the places of prefabs that turn.
-    joins: dict[Place, Joins] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-
-
-class Stretch(NamedTuple):
-    """How a long piece lies in its cell. The offset and the length are in cells, along the piece."""
-
-    along_y: bool
-    offset: float = 0
-    length: float = 1
+    piece: Piece
+    # The sides that have a wall.
+    joins: frozenset[int] = frozenset()
+    # The side of the nearest wall, how many cells away it is, and its piece.
+    wall: tuple[int, int, Piece] | None = None
+    # For a floor that is needed only if this wall is too thin to fill the cell.
+    below: Piece | None = None
 
 
-def _lines(text: str) -> list[str]:
-    """Without a byte order mark, and without the spaces that no one can see at the ends of lines."""
-    lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff").replace("\u00a0", " "))
-    for number, line in enumerate(lines, 1):
-        if control := re.search(r"[\x00-\x1f\x7f]", line.rstrip("\x1a")):
-            if control.group() != "\t":
-                raise Refusal(
-                    f"The map is not UTF-8 text: line {number} has a control character. Save it as UTF-8."
-                )
-            raise Refusal(
-                f"Line {number}, column {control.end()} has a tab, whose width is unknown. Use spaces."
-            )
-    return [line.rstrip(" \x1a") for line in lines]
+# A cell, and whether it is the floor of that or what stands there.
+Key = tuple[int, int, bool]
 
 
-def lay_out(text: str, legend: Legend = DEFAULT_LEGEND, cell: float = CELL) -> Level:
-    """The level is centred on the origin, with the first row farthest along +Y."""
-    if not 0 < cell < math.inf:
-        raise Refusal("The cell size must be a finite number above 0.")
-    lines = _lines(text)
-    if not (filled := [number for number, line in enumerate(lines) if line]):
-        raise Refusal("The map is empty. Type rows of # for walls and . for floor.")
-    rows = textwrap.dedent("\n".join(lines[filled[0] : filled[-1] + 1])).split("\n")
-    width, indent = max(map(len, rows)), len(lines[filled[0]]) - len(rows[0])
-    if width > MAX_SIDE or len(rows) > MAX_SIDE:
-        raise Refusal(
-            f"The map is {width:,} × {len(rows):,} cells, and the limit is {MAX_SIDE} × {MAX_SIDE}."
+def lay_out(found: Map, legend: Legend) -> dict[Key, Spot]:
+    floor, sides = legend.get(FLOOR, DEFAULT_LEGEND[FLOOR]), Grid(1, found.shape).neighbours
+    pieces = {cell: legend.get(character, floor) for cell, character in found.characters.items()}
+
+    def joins(across: int, down: int) -> frozenset[int]:
+        beside = (pieces.get((across + a, down + b)) for a, b in sides)
+        return frozenset(
+            side for side, each in enumerate(beside) if each and (each.turns or each.shape == "WALL")
         )
-    level, floor, unknown = Level(), legend.get(FLOOR, DEFAULT_LEGEND[FLOOR]), 0
-    for row, line in enumerate(rows):
-        for column, character in enumerate(line):
-            if character == " ":
-                continue
-            place = ((column - (width - 1) / 2) * cell, ((len(rows) - 1) / 2 - row) * cell)
-            piece = legend.get(character, floor)
-            if character not in legend and character != FLOOR and (unknown := unknown + 1) <= _MOST_NOTES:
-                where = f"Line {filled[0] + row + 1}, column {indent + column + 1}"
-                level.notes.append(f"{where}: {quoted(character)} is not in the legend, so it is floor.")
-            level.places.setdefault(piece, []).append(place)
-            if piece.turns and piece.prefab:
-                level.joins[place] = _joins(rows, row, column, legend)
-            if piece.shape == "MARKER" and piece is not floor:
-                level.places.setdefault(floor, []).append(place)
-    if unknown > _MOST_NOTES:
-        level.notes.append(f"And {unknown - _MOST_NOTES:,} more unknown characters.")
-    return level
+
+    def nearest_wall(across: int, down: int) -> tuple[int, int, Piece] | None:
+        for steps in range(1, _FARTHEST_WALL + 1):
+            # The far wall first, which faces the usual view.
+            for side in (*range(1, len(sides)), 0):
+                if (
+                    each := pieces.get((across + sides[side][0] * steps, down + sides[side][1] * steps))
+                ) and each.shape == "WALL":
+                    return side, steps, each
+        return None
+
+    spots, ground = {}, Spot(floor)
+    for cell, piece in pieces.items():
+        is_joined = piece.prefab and (piece.turns or piece.corner or piece.tee or piece.crossing)
+        own = joins(*cell) if is_joined else ground.joins
+        spots[*cell, piece.shape == "FLOOR"] = Spot(
+            piece, own, nearest_wall(*cell) if piece.against_wall else None
+        )
+        if floor.shape == "FLOOR" and (piece.shape == "MARKER" or (piece.shape == "WALL" and piece.prefab)):
+            spots[*cell, True] = ground if piece.shape == "MARKER" else Spot(floor, below=piece)
+    return spots
 
 
-def _joins(rows: list[str], row: int, column: int, legend: Legend) -> Joins:
-    def joins(y: int, x: int) -> bool:
-        piece = legend.get(rows[y][x : x + 1]) if 0 <= y < len(rows) and x >= 0 else None
-        return piece is not None and (piece.turns or piece.shape == "WALL")
-
-    sides = (-1, 1)
-    return [x for x in sides if joins(row, column + x)], [y for y in sides if joins(row - y, column)]
-
-
-def stretches(piece: Piece, joins: Joins) -> list[Stretch]:
-    """A long piece lies along the walls beside it. Where walls meet, a wall reaches from the middle to each."""
-    along_x, along_y = joins
-    if piece.shape != "WALL" or not (along_x and along_y):
-        return [Stretch(len(along_y) > len(along_x))]
-    return [Stretch(bool(axis), sum(sides) / 4, len(sides) / 2) for axis, sides in enumerate(joins)]
+def unknown_characters(found: Map, legend: Legend) -> list[str]:
+    notes = [
+        f"Line {found.corner[0] + row}, column {found.corner[1] + column}: "
+        f"{quoted(character)} is not in the legend, so it is floor."
+        for column, row in found.cells.values()
+        if (character := found.rows[row][column]) not in legend and character != FLOOR
+    ]
+    rest = len(notes) - _MOST_NOTES
+    return notes[:_MOST_NOTES] + [f"And {rest:,} more unknown characters."] * (rest > 0)
 
 
 def check_character(character: str) -> None:

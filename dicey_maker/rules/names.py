@@ -77,9 +77,9 @@ def as_file_name(text: str) -> str:
     return f"_{safe}" if _DEVICE.fullmatch(safe) else safe
 
 
-def distinct_file_names(texts: Iterable[str]) -> list[str]:
-    """A safe file name for each text, no two of them the same file."""
-    names, taken = [], set()
+def distinct_file_names(texts: Iterable[str], besides: Iterable[str] = ()) -> list[str]:
+    """A safe file name for each text, no two of them the same file, and none among those `besides`."""
+    names, taken = [], set(map(folded, besides))
     for text in texts:
         name = base = as_file_name(text)
         number = 1

@@ -1,12 +1,14 @@
 """Grid steps, snapping, and what an arrow key does from where the artist is looking."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from . import arrangement
 from .arrangement import Motion
+from .grids import Grid
 from .matrices import Floats
 
 GRID_STEPS = (0.1, 0.25, 0.5, 1.0, 2.0)
@@ -14,6 +16,7 @@ ANGLE_STEP = math.radians(15)
 SCALE_STEP = 0.25
 FOOT = 0.3048
 FINE_STEP, FINE_STEP_WITH_SHIFT = 0.05 * FOOT, 0.25 * FOOT
+_USUAL_GRID = Grid(0.5)
 UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -21,9 +24,10 @@ def snapped(value: float, step: float) -> float:
     return round(value / step) * step
 
 
-def next_grid_step(step: float, coarser: bool) -> float:
-    index = GRID_STEPS.index(step) + (1 if coarser else -1)
-    return GRID_STEPS[min(max(index, 0), len(GRID_STEPS) - 1)]
+def next_grid_step(steps: Mapping[str, float], name: str, coarser: bool) -> str:
+    """The name of the next of the steps. Of equal ones, the first stands for all."""
+    beyond = [each for each in steps if steps[each] != steps[name] and (steps[each] > steps[name]) == coarser]
+    return min(beyond, key=lambda each: abs(steps[each] - steps[name]), default=name)
 
 
 def table_axes(view_rotation: Floats) -> tuple[Floats, Floats]:
@@ -51,7 +55,7 @@ class Nudge:
     shift: bool = False
     alt: bool = False
     snap: bool = True
-    grid_step: float = 0.5
+    grid: Grid = _USUAL_GRID
 
     @property
     def action(self) -> str:
@@ -88,6 +92,10 @@ class Nudge:
             stepped = size + self.sign * SCALE_STEP
             factor = stepped / size if size and stepped > 1e-4 else 1
             return arrangement.scaled(origins, np.where(axes, factor, 1), scale_mode, pivot)
-        step = self.grid_step if self.snap else FINE_STEP_WITH_SHIFT if self.shift else FINE_STEP
+        step = self.grid.step if self.snap else FINE_STEP_WITH_SHIFT if self.shift else FINE_STEP
         direction = UP if self.action == "LIFT" else right if self.is_sideways else away
+        if self.snap and self.grid.is_hexagonal and self.action == "MOVE":
+            return arrangement.moved(
+                origins, self.grid.beside(origins[0], direction * self.sign) - origins[0]
+            )
         return arrangement.moved(origins, direction * self.sign * step)

@@ -34,6 +34,12 @@ PROFILES: dict[str, tuple[Profile, int]] = {
     "TORUS": (_arc(0.125, (0.375, 0.125), -180, 180, 16), _ROUND),
     "PYRAMID": ([(0, 0), (_SQUARE, 0), (0, 1)], 4),
 }
+# For maps: 1 across, with a corner along X.
+_HEXAGON = math.sqrt(1 / 3)
+_TILES: dict[str, tuple[Profile, int]] = {
+    "HEXAGON": ([(_HEXAGON, 0), (0, 0)], 6),
+    "PRISM": ([(0, 0), (_HEXAGON, 0), (_HEXAGON, 1), (0, 1)], 6),
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Shape:
 
 
 def shape(name: str) -> Shape:
-    profile, sides = PROFILES[name]
+    profile, sides = (PROFILES | _TILES)[name]
     angles = (np.arange(sides + 1) + (0.5 if sides == 4 else 0)) * math.tau / sides
     ring = np.column_stack([np.cos(angles), np.sin(angles)])
     along = np.cumsum([0, *(math.dist(a, b) for a, b in pairwise(profile))])

@@ -3,7 +3,7 @@
 import gc
 import math
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple, TypeVar
 
@@ -61,10 +61,17 @@ def batches(count: int, size: int) -> list[slice]:
 
 def within(steps: Steps[T], low: float, high: float) -> Steps[T]:
     """The same work as one stretch of a longer progress bar."""
+    return reported(
+        steps, lambda progress: progress._replace(fraction=low + (high - low) * progress.fraction)
+    )
+
+
+def reported(steps: Steps[T], change: Callable[[Progress], Progress]) -> Steps[T]:
+    """The same work, with its progress told in other terms."""
     with closing(steps):
         while True:
             try:
                 progress = next(steps)
             except StopIteration as stop:
                 return stop.value
-            yield progress._replace(fraction=low + (high - low) * progress.fraction)
+            yield change(progress)

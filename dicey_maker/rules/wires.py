@@ -11,11 +11,17 @@ HIGH_CORNERS = np.array(
     [(0, 0, 0), (0, 0, 1), (0, 1, 1), (0, 1, 0), (1, 0, 0), (1, 0, 1), (1, 1, 1), (1, 1, 0)], bool
 )
 _BOX_EDGES = np.array([0, 1, 1, 2, 2, 3, 3, 0, 4, 5, 5, 6, 6, 7, 7, 4, 0, 4, 1, 5, 2, 6, 3, 7])
+_BOX_FACES = np.array([(0, 1, 2, 3), (7, 6, 5, 4), (0, 4, 5, 1), (3, 2, 6, 7), (0, 3, 7, 4), (1, 5, 6, 2)])
 _SEGMENTS = 48
 
 
 def boxes(corners: Floats) -> Floats:
     return corners[:, _BOX_EDGES].reshape(-1, 3)
+
+
+def solid_boxes(corners: Floats) -> Floats:
+    """Taken three at a time, as triangles."""
+    return corners[:, _BOX_FACES[:, [0, 1, 2, 0, 2, 3]].ravel()].reshape(-1, 3)
 
 
 def box(size: Floats) -> Floats:

@@ -7,13 +7,17 @@ _GESTURES = (
     *("TRANSFORM_OT", "GIZMOGROUP_OT", "DICEY_OT", "VIEW3D_OT", "OBJECT_OT", "MESH_OT", "CURVE_OT"),
     *("SCULPT_OT", "PAINT_OT", "UV_OT", "NODE_OT", "ANIM_OT", "POSE_OT"),
 )
+# It runs for minutes, and leaves the scene whole between its clicks.
+_PLACING = "DICEY_OT_prefab_paint"
 _TRANSFORMS = ("TRANSFORM_OT", "DICEY_OT_transform")
 
 
 def _runs(prefixes: tuple[str, ...]) -> bool:
     windows = bpy.context.window_manager.windows
     return any(
-        operator.bl_idname.startswith(prefixes) for window in windows for operator in window.modal_operators
+        operator.bl_idname.startswith(prefixes) and operator.bl_idname != _PLACING
+        for window in windows
+        for operator in window.modal_operators
     )
 
 

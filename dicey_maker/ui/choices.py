@@ -25,7 +25,7 @@ EDGES = [
 ]
 PATTERNS = [
     ("ROW", "Row", "A row along X"),
-    ("GRID", "Grid", "A grid that is nearly square"),
+    ("GRID", "Grid", "A grid that is nearly square, or with hexagonal cells, a hexagon"),
     ("RING", "Ring", "A ring"),
 ]
 TOOL_MODES = [

@@ -16,6 +16,7 @@ from ..rules.refusal import Refusal
 from ..scene.edits import behaviours, physics, selection
 from ..scene.storage import type_file
 from ..scene.things import colliders
+from ..scene.transforms import channels
 from . import overview
 
 # So many values can be edited in the panel. A behaviour's dialog has any number.
@@ -118,7 +119,27 @@ def _set_mass(_self: object, mass: float) -> None:
         physics.set_physics(selection.selected(bpy.context.view_layer), mass=mass)
 
 
+def _angles(_self: object) -> tuple[float, ...]:
+    primary = overview.of(bpy.context).primary
+    return channels.angles(primary) if primary else (0, 0, 0)
+
+
+def _set_angles(_self: object, angles: tuple[float, ...]) -> None:
+    if (primary := selection.primary(bpy.context.view_layer)) and not primary.library:
+        channels.set_angles(primary, angles)
+
+
 class DiceyFields(PropertyGroup):
+    angles: props.FloatVectorProperty(
+        name="Rotation",
+        description="As XYZ angles. The object keeps its rotation mode",
+        subtype="EULER",
+        unit="ROTATION",
+        step=100,
+        options=set(),
+        get=_angles,
+        set=_set_angles,
+    )
     mass: props.FloatProperty(
         name="Mass",
         description="In kilograms, for the whole selection",

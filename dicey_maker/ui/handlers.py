@@ -11,7 +11,7 @@ from ..library import clipboard
 from ..library.prefabs import renaming
 from ..scene.storage import changes, data_version
 from ..worker import client
-from . import activity, live_timer, overview, tag_field
+from . import activity, live_timer, overview, picks, reporting, tag_field
 from .operators import check
 
 
@@ -62,6 +62,8 @@ def _undone(*_: object) -> None:
 def _loading(*_: object) -> None:
     overview.forget()
     tag_field.clear()
+    reporting.latest_notes.clear()
+    picks.clear()
     live_timer.shut_down()
     memory.shared.clear()
     renaming.forget()

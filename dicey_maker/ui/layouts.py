@@ -6,7 +6,7 @@ from typing import Any
 
 import blf
 import bpy
-from bpy.types import UILayout
+from bpy.types import Context, UILayout
 
 # Blender polls a button's operator as if from the viewport, so the sidebar's buttons carry this mark.
 SIDEBAR_MARK = "dicey_sidebar"
@@ -22,6 +22,19 @@ class InSidebar:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Dicey"
+    # The job that it shows under; with none, it always does.
+    job = ""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return cls.job in ("", context.window_manager.dicey.job)
+
+
+def form(layout: UILayout) -> UILayout:
+    """A column with labels at the left."""
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
 
 
 def pixel_scale() -> float:
@@ -45,11 +58,11 @@ def paragraph(layout: UILayout, text: str, icon: str = "NONE", alert: bool = Fal
         column.label(text=line, translate=False, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
 
 
-def pills(layout: UILayout, labels: Sequence[str], with_icons: bool = False) -> Iterator[UILayout]:
+def pills(layout: UILayout, labels: Sequence[str]) -> Iterator[UILayout]:
     """A cell for each label, as wide as its text, in rows that wrap."""
     column, row, room = layout.column(), None, 0.0
     for label in labels:
-        width = min(_width(label) + _PILL_PADDING + with_icons * _ICON, _room())
+        width = min(_width(label) + _PILL_PADDING, _room())
         if row is None or width > room:
             row, room = column.row(), _room()
             row.alignment = "LEFT"
@@ -57,6 +70,17 @@ def pills(layout: UILayout, labels: Sequence[str], with_icons: bool = False) -> 
         cell = row.row()
         cell.ui_units_x = width / 20
         yield cell
+
+
+def cells(layout: UILayout, count: int, rows: int, columns: int = 2) -> list[UILayout]:
+    """Room for up to so many, which is as high however few there are."""
+    column, found = layout.column(align=True), list[UILayout]()
+    for _ in range(rows):
+        row = column.split(factor=1 / columns, align=True)
+        found += [row.row(align=True) for _ in range(columns)]
+    for cell in found[count:]:
+        cell.label()
+    return found[:count]
 
 
 def button(
@@ -72,11 +96,11 @@ def button(
 
 
 class ListRow:
-    """A list's row as a gutter, a name, and room for two icons. A long name squeezes neither of the others."""
+    """A list's row as a gutter, a name, and room for some icons. A long name squeezes neither of the others."""
 
-    def __init__(self, layout: UILayout, indent: float = 0) -> None:
+    def __init__(self, layout: UILayout, indent: float = 0, icons: int = 2) -> None:
         width = _room() - _ICON
-        self._name_width = width - 2.2 * _ICON
+        self._name_width = width - 1.1 * icons * _ICON
         start = layout.split(factor=self._name_width / width, align=True)
         self.gutter = self.name = start.row(align=True)
         if indent:

@@ -1,4 +1,4 @@
-"""What the prefab palette shows. A redraw reads no folder, and loads only the pictures on its page."""
+"""What the Prefabs panel shows. A redraw reads no folder, and loads only the pictures that are in it."""
 
 import time
 from dataclasses import dataclass, field
@@ -8,11 +8,9 @@ import bpy
 import bpy.utils.previews
 
 from ..gltf.elements import digest_of
-from ..library.prefabs import thumbnail
-from ..rules import tree_rows
+from ..library.prefabs import catalog, thumbnail
 from ..scene.storage import paths, project
 from ..scene.storage.project import PrefabFiles
-from . import layouts
 
 _LOOK_SECONDS = 1.0
 
@@ -23,7 +21,7 @@ class _Listing:
     date: object
     names: list[str]
     looked: float = field(default_factory=time.monotonic)
-    matches: dict[str, list[str]] = field(default_factory=dict)
+    old_count: int | None = None
     icons: dict[str, int] = field(default_factory=dict)
 
 
@@ -47,11 +45,15 @@ def _listing(folder: Path) -> _Listing:
     return known
 
 
-def names(folder: Path, query: str = "") -> list[str]:
-    listing = _listing(folder)
-    if query not in listing.matches:
-        listing.matches = {query: [name for name in listing.names if tree_rows.name_matches(name, query)]}
-    return listing.matches[query]
+def names(folder: Path) -> list[str]:
+    return _listing(folder).names
+
+
+def old_count(folder: Path) -> int:
+    """How many prefabs have no picture on the shelf."""
+    if (listing := _listing(folder)).old_count is None:
+        listing.old_count = len(catalog.without_pictures(folder))
+    return listing.old_count
 
 
 def icon(folder: Path, name: str) -> int:
@@ -73,9 +75,8 @@ def _load(picture: bytes) -> int:
     return _state.previews[key].icon_id
 
 
-def refresh() -> None:
+def forget() -> None:
     _state.listing = None
-    layouts.redraw()
 
 
 def close() -> None:

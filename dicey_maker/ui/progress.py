@@ -19,6 +19,8 @@ _SLICE_SECONDS = 0.1
 class WithProgress:
     """Mixed into an operator. While it runs, it takes all input, so the scene holds still."""
 
+    kept_on_cancel = "Nothing was changed"
+
     def run(
         self: Operator, context: Context, work: Steps[Any], done: Callable[[Any], str | None]
     ) -> Result | str | None:
@@ -40,7 +42,7 @@ class WithProgress:
         try:
             if event.type == "ESC":
                 client.cancel()
-                self.report({"WARNING"}, "Cancelled. Nothing was changed")
+                self.report({"WARNING"}, f"Cancelled. {self.kept_on_cancel}")
             else:
                 result = attempt(self, lambda: self._advance(context))
         finally:

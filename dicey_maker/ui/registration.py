@@ -7,7 +7,7 @@ from bpy.props import PointerProperty
 
 from ..gamedata import extensions
 from ..scene.storage import settings, stored, trash_records
-from . import fields, handlers, lists, prefab_palette, preferences, session, tag_field
+from . import fields, handlers, lists, prefab_palette, preferences, session, shelf, tag_field
 from .operators import (
     behaviour_types,
     behaviours,
@@ -21,7 +21,7 @@ from .operators import (
     selection,
     tags,
 )
-from .panels import build, editing, export, gameplay, inspector, menu
+from .panels import build, editing, export, gameplay, inspector, jobs, menu, notes
 from .panels import hierarchy as hierarchy_panel
 from .panels import tags as tags_panel
 from .tool import (
@@ -29,6 +29,7 @@ from .tool import (
     draw_zone,
     gizmo,
     overlays,
+    painting,
     pick_parent,
     pick_reference,
     select,
@@ -51,10 +52,9 @@ _MODULES = (
         files,
         check,
     ),
-    *(select, transform, bookmarks, pick_parent, pick_reference, draw_zone, gizmo),
-    # The sidebar shows panels in this order. Clicks in the first two change the selection, and with it the
-    # height of the others, so they are on top, where they hold still under the pointer.
-    *(build, hierarchy_panel, tags_panel, export, editing, gameplay, inspector, menu),
+    *(select, transform, bookmarks, pick_parent, pick_reference, draw_zone, painting, gizmo),
+    # The sidebar shows panels in this order. In each job, the one whose height follows the selection comes last.
+    *(jobs, tags_panel, editing, hierarchy_panel, inspector, build, gameplay, export, notes, shelf, menu),
 )
 _POINTERS = (
     (bpy.types.Scene, "dicey", settings.DiceySettings),

@@ -18,6 +18,9 @@ Result = set[Any]
 UNDOABLE = {"REGISTER", "UNDO"}
 _MOST_NOTES = 20
 
+# What the last action had to say beyond its result: its summary, then its notes.
+latest_notes: list[str] = []
+
 
 def attempt(operator: Operator, action: Callable[[], Result | str | None]) -> Result:
     """Run an action that gives a message, nothing, or an operator's own result."""
@@ -34,6 +37,7 @@ def attempt(operator: Operator, action: Callable[[], Result | str | None]) -> Re
         return answer
     if answer:
         operator.report({"INFO"}, answer)
+        latest_notes.clear()
     if "UNDO" in getattr(operator, "bl_options", ()):
         changes.announce(is_certain=False)
     return {"FINISHED"}
@@ -93,5 +97,7 @@ def with_notes(operator: Operator, summary: str, notes: Sequence[str]) -> str | 
         return summary
     for note in notes[:_MOST_NOTES]:
         operator.report({"WARNING"}, note)
-    operator.report({"WARNING"}, f"{summary}, with {counted(len(notes), 'note')}. Click here to read")
+    operator.report({"WARNING"}, f"{summary}, with {counted(len(notes), 'note')} in the Dicey tab")
+    latest_notes[:] = (summary, *notes)
+    layouts.redraw()
     return None

@@ -14,8 +14,10 @@ from bpy.props import (
 from bpy.types import Collection, Context, Object, PropertyGroup
 
 from ..rules import nudges
+from ..rules.grids import Grid
 from ..scene.data import collection_tree
 from ..scene.edits import selection
+from ..scene.storage.settings import settings_of
 from . import choices, layouts, tag_field, tree
 from .lists import DiceyRow
 
@@ -24,11 +26,17 @@ def _redraw(_session: PropertyGroup, _context: Context) -> None:
     layouts.redraw()
 
 
-def _first_page(session: PropertyGroup, _context: Context) -> None:
-    session.prefab_page = 1
+JOBS = [
+    ("EDIT", "Edit", "Parent, copy, arrange and inspect"),
+    ("BUILD", "Build", "Prefabs, kits and maps"),
+    ("PLAY", "Play", "Physics, markers and behaviours"),
+    ("EXPORT", "Export", "Preview, export and check"),
+]
+_CELL = "CELL"
 
 
 class DiceySession(PropertyGroup):
+    job: EnumProperty(name="Job", items=JOBS, default="EXPORT")
     tag_entry: tag_field.declare()
     scale_gizmo: EnumProperty(
         name="Scale Gizmo",
@@ -61,6 +69,9 @@ class DiceySession(PropertyGroup):
     )
     rotate_axis: EnumProperty(name="Axis", items=choices.AXES, default="Z")
     align_axis: EnumProperty(name="Axis", items=choices.AXES)
+    face_centre: BoolProperty(
+        name="Ring Faces the Center", description="Turn each front, which is -Y, inward"
+    )
     mode: EnumProperty(name="Mode", items=choices.TOOL_MODES, default="MOVE", update=_redraw)
     snap: BoolProperty(
         name="Snap",
@@ -71,7 +82,8 @@ class DiceySession(PropertyGroup):
     grid: EnumProperty(
         name="Grid Step",
         description="The step for snapping, nudging, duplicating and placing",
-        items=[(str(step), f"{step:g} m", f"A grid step of {step:g} metres") for step in nudges.GRID_STEPS],
+        items=[(str(step), f"{step:g} m", f"A grid step of {step:g} metres") for step in nudges.GRID_STEPS]
+        + [(_CELL, "Cell Size", "Your own step, which maps have too")],
         default="0.5",
         update=_redraw,
     )
@@ -87,13 +99,41 @@ class DiceySession(PropertyGroup):
         update=_redraw,
     )
     folder: StringProperty(description="The folder that is picked in the hierarchy")
-    prefab_filter: StringProperty(
-        name="Search Prefabs",
-        description="Show only prefabs with these words in their names",
-        options={"TEXTEDIT_UPDATE"},
-        update=_first_page,
+    show_tag_colours: BoolProperty(
+        name="Tint by Tag",
+        description="Tint each object that has a tag with a color",
+        default=True,
+        update=_redraw,
     )
-    prefab_page: IntProperty(name="Page", description="The page of the palette", min=1, default=1)
+    place_on: EnumProperty(
+        name="Place On",
+        items=[
+            ("SURFACE", "Surface", "On the floor, table or wall under the pointer. Dragging scatters"),
+            ("GRID", "Grid", "On the grid. Dragging lays a row"),
+        ],
+    )
+    spacing: FloatProperty(
+        name="Spacing",
+        description="The least distance between scattered props. At 0, they just keep clear",
+        subtype="DISTANCE",
+        min=0,
+    )
+    random_turn: FloatProperty(
+        name="Random Turn",
+        description="How far a prop may be turned either way",
+        subtype="ANGLE",
+        min=0,
+        max=math.pi,
+        step=1500,
+    )
+    random_size: FloatProperty(
+        name="Random Size",
+        description="How much larger or smaller a prop may be",
+        subtype="PERCENTAGE",
+        min=0,
+        max=90,
+        precision=0,
+    )
     tag_rows: CollectionProperty(type=DiceyRow)
     clip_rows: CollectionProperty(type=DiceyRow)
     tree_rows: CollectionProperty(type=DiceyRow)
@@ -101,8 +141,24 @@ class DiceySession(PropertyGroup):
     primary_row: IntProperty(name="Row", get=lambda _: tree.primary_row(bpy.context), set=lambda _, __: None)
 
     @property
+    def grid_steps(self) -> dict[str, float]:
+        return {str(step): step for step in nudges.GRID_STEPS} | {
+            _CELL: settings_of(bpy.context.scene).grid.step
+        }
+
+    @property
     def grid_step(self) -> float:
-        return float(self.grid)
+        return self.grid_steps[self.grid]
+
+    @property
+    def snapping(self) -> Grid:
+        """With the cell as its step, it has the cells of the last map."""
+        cells = settings_of(bpy.context.scene).grid
+        return cells if self.grid == _CELL else Grid(self.grid_step, cells.shape)
+
+    def take_grid(self, grid: Grid) -> None:
+        settings = settings_of(bpy.context.scene)
+        settings.map_cell, settings.cell_shape, self.grid = grid.step, grid.shape, _CELL
 
     def pivot_object(self, context: Context) -> Object | None:
         """None stands for the centre."""

@@ -73,12 +73,12 @@ def test_a_kit_is_imported_saved_and_built_along_its_walls(project, tmp_path):
     bpy.context.scene.dicey.map_cell = 4
     assert api.build_map("###\n#..\n#", prefabs=kit).notes == ()
     turned = {place(each.name): round(each.rotation_euler.z, 2) for each in api.prefab_instances("wall")}
-    assert turned == {(x, 4, 1.5): 0 for x in (-3, 0, 4)} | {(-4, y, 1.5): 1.57 for y in (3, 0, -4)}
-    assert {place(each.name)[2] for each in api.prefab_instances("tile")} == {-0.1}
+    assert turned == {(x, 4, 0): 0 for x in (-3, 0, 4)} | {(-4, y, 0): 1.57 for y in (3, 0, -4)}
+    assert {place(each.name)[2] for each in api.prefab_instances("tile")} == {0}
 
 
 def test_thin_walls_meet_at_corners_and_stand_on_a_floor(project):
-    api.prefab_save([make.cube("Wall", scale=(2, 0.2, 1))], "wall")
+    api.prefab_save([make.cube("Wall", scale=(2, 0.2, 1))], "wall", anchor="BOTTOM")
     another_file(project)
     api.build_map("###\n#.#\n###", prefabs={"#": "wall"})
     assert len(api.tagged("floor")) == 9
@@ -89,11 +89,24 @@ def test_thin_walls_meet_at_corners_and_stand_on_a_floor(project):
     assert np.allclose(np.abs(walls[np.abs(walls).max(axis=1) < 2.9]).max(), 2.1, atol=1e-4)
 
 
-def test_building_a_map_again_unticks_the_earlier_build_unless_it_was_moved(export):
-    api.build_map("#P#", "Crypt")
-    (note,) = api.build_map("#E#", "Crypt").notes
-    assert note.startswith('"Crypt" stood in the same place')
+def test_a_level_of_the_first_release_is_unticked_unless_it_was_moved(export):
+    def as_first_release(level):
+        del level["_dt_map_build"]
+        return level
+
+    as_first_release(api.build_map("#P#", "Crypt").collection)
+    report = api.build_map("#E#", "Crypt")
+    assert [note[:31] for note in report.notes] == ['"Crypt" stood in the same place']
     assert [name for name in export().names if "player" in name or "enemy" in name] == ["enemy_1"]
-    assert len(api.tagged("player-start")) == 1
-    api.group_move(bpy.data.collections["Crypt.001"].objects, (0, 10, 0))
+    api.group_move(as_first_release(report.collection).objects, (0, 10, 0))
     assert api.build_map("#b#", "Crypt").notes == ()
+
+
+def test_a_level_is_centred_with_the_first_row_farthest():
+    api.build_map("# #\nP")
+    assert {obj.name: place(obj.name)[:2] for obj in bpy.data.objects} == {
+        "wall_1": (-2, 1),
+        "wall_2": (2, 1),
+        "player-start_1": (-2, -1),
+        "floor_1": (-2, -1),
+    }

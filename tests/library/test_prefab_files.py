@@ -128,7 +128,7 @@ def test_no_local_path_and_no_note_is_in_any_file(project, tmp_path):
     everything = all_bytes(project)
     assert b"Cube" in everything
     assert re.findall(b"[ -~]*(?:private|%s)[ -~]*" % tmp_path.name.encode(), everything) == []
-    assert "extras" not in Gltf(project / "prefabs/thing.gltf")["scenes"][0]
+    assert Gltf(project / "prefabs/thing.gltf")["scenes"][0]["extras"] == {"dt_about": {"anchor": "ORIGIN"}}
     shutil.rmtree(home)
     another_file(project)
     api.prefab_place("thing")

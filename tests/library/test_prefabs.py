@@ -102,7 +102,7 @@ def test_one_broken_prefab_or_thumbnail_hides_no_other(project):
     save_chest(project)
     (project / "prefabs" / "broken.gltf").write_text("{")
     (project / "prefabs" / "broken.thumb.json").write_text("[]")
-    prefab_palette.refresh()
+    prefab_palette.forget()
     assert (prefab_palette.names(project), prefab_palette.icon(project, "broken")) == (["broken", "chest"], 0)
     refused("prefab_place", "cut off", name="broken")
     act("prefab_place", name="chest")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from dicey_maker.rules.drags import Drag, Pointer
+from dicey_maker.rules.grids import Grid
 
 ORIGINS = np.array([(1.0, 0, 2), (-1, 0, 2)])
 
@@ -14,7 +15,7 @@ def from_above(x, y):
 
 def drag(mode, axes, start, *path, step=0.5):
     gesture = Drag(mode, axes, ORIGINS.mean(axis=0), from_above(*start))
-    return [gesture.motion(from_above(*point), ORIGINS, step, "BOTH") for point in path][-1]
+    return [gesture.motion(from_above(*point), ORIGINS, step and Grid(step), "BOTH") for point in path][-1]
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,13 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dicey_maker.library import levels
-from dicey_maker.rules import maps
+from dicey_maker.library.levels import map_files
+from dicey_maker.rules import grids, map_text, maps
 from dicey_maker.rules.refusal import Refusal
 
 rows = st.lists(st.text("#.PEb ", max_size=6).map("#".__add__), min_size=1, max_size=5)
-
-
-def by_name(level):
-    return {piece.name: sorted(places) for piece, places in level.places.items()}
-
-
-def test_the_level_is_centred_with_the_first_row_farthest():
-    assert by_name(maps.lay_out("# #\nP")) == {
-        "wall": [(-2, 1), (2, 1)],
-        "player-start": [(-2, -1)],
-        "floor": [(-2, -1)],
-    }
 
 
 @given(
@@ -31,13 +20,42 @@ def test_the_level_is_centred_with_the_first_row_farthest():
 )
 def test_a_map_as_people_save_it_is_the_same_level(lines, ending, bom, indent, trailing, blank):
     messy = [" " * trailing] * blank + [" " * indent + line + " " * trailing for line in lines] + [""] * blank
-    assert maps.lay_out("\ufeff" * bom + ending.join(messy)) == maps.lay_out("\n".join(lines))
+    assert map_text.parse("\ufeff" * bom + ending.join(messy)) == map_text.parse("\n".join(lines))
 
 
 def test_an_unknown_character_is_floor_and_is_reported_where_it_is_in_the_file():
-    level = maps.lay_out("\n  ##\n  #?")
-    assert by_name(level)["floor"] == [(1, -1)]
-    assert level.notes == ['Line 3, column 4: "?" is not in the legend, so it is floor.']
+    found = map_text.parse("\n  ##\n  #?")
+    assert maps.lay_out(found, maps.DEFAULT_LEGEND)[1, 1, True].piece.name == "floor"
+    assert maps.unknown_characters(found, maps.DEFAULT_LEGEND) == [
+        'Line 3, column 4: "?" is not in the legend, so it is floor.'
+    ]
+
+
+@given(
+    st.integers(0, 999),
+    st.lists(st.integers(0, 3), min_size=4, max_size=4),
+    st.sampled_from(list(grids.SHAPES)),
+)
+def test_cells_stay_where_they_are_when_any_side_grows(seed, margins, shape):
+    random = np.random.default_rng(seed)
+    inner = random.choice(list("#..b"), random.integers(2, 7, 2))
+    inner[0, 0] = "P"
+    outer = np.pad(inner, np.reshape(margins, (2, 2)), constant_values=random.choice(list("#.")))
+    old, new = (map_text.parse("\n".join(map("".join, each)), shape) for each in (inner, outer))
+    grown = map_text.laid_over(new, old)
+    assert old.characters.items() <= grown.characters.items()
+    assert map_text.laid_over(old, grown).characters == old.characters
+
+
+def test_hexagons_can_be_drawn_staggered():
+    staggered, dense = (
+        map_text.parse(" # .\n. P .\n . .", "POINTY"),
+        map_text.parse("...\n#.\n.P.\n..", "POINTY"),
+    )
+    assert (
+        staggered.characters.items()
+        <= {(u, v - 1): each for (u, v), each in dense.characters.items()}.items()
+    )
 
 
 @pytest.mark.parametrize(
@@ -57,8 +75,11 @@ def test_an_unknown_character_is_floor_and_is_reported_where_it_is_in_the_file()
 def test_what_is_no_map_is_refused_with_the_cause(data, cause, tmp_path):
     (path := tmp_path / "map.txt").write_bytes(data)
     with pytest.raises(Refusal, match=cause):
-        maps.lay_out(levels.read_map(path))
+        map_text.parse(map_files.read(path))
 
 
 def test_the_largest_map_is_accepted():
-    assert len(by_name(maps.lay_out("\n".join(["#" * 256] * 256)))["wall"]) == 256 * 256
+    largest = map_text.parse("\n".join(["#" * 256] * 256))
+    assert (
+        len(maps.lay_out(map_text.laid_over(largest, map_text.parse("#")), maps.DEFAULT_LEGEND)) == 256 * 256
+    )

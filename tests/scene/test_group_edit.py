@@ -252,3 +252,40 @@ def test_a_camera_on_a_path_that_tracks_something_moves_in_the_world():
     before = place("Camera")
     api.group_move([camera], (0, 0, 1))
     assert np.allclose(np.subtract(place("Camera"), before), (0, 0, 1), atol=1e-3)
+
+
+def test_dropping_rests_each_on_what_is_below_and_keeps_stacks():
+    make.cube("Table", (0, 0, 0.5), scale=(3, 3, 1))
+    make.cube("Shelf", into=(shelves := make.folder("Shelves", in_scene=False)))
+    make.instance("Shelves", shelves, (8, 0, 2))
+    api.set_physics([make.cube("Alarm", (0, 0, 2))], "TRIGGER")
+    starts = {
+        "Plate": (0, 0, 5),
+        "Cup": (0.2, 0, 7),
+        "Sunk": (1, 1, 1.2),
+        "Book": (8, 0, 9),
+        "Lost": (20, 0, 4),
+    }
+    api.select([make.cube(name, at) for name, at in starts.items()])
+    bpy.ops.dicey.drop_to_surface()
+    assert [make.place(name)[2] for name in starts] == [1.5, 2.5, 1.5, 3, 0.5]
+
+
+def test_a_ring_faces_its_centre_and_a_hexagonal_grid_makes_a_board():
+    pieces = [make.cube(f"Piece {n}", (n, n % 3, 0), rotation_euler=(0, 0, n)) for n in range(19)]
+    api.group_arrange(pieces, "RING", face_center=True)
+    worlds = np.array([make.world(each.name) for each in pieces])
+    outward = worlds[:, :3, 3] - worlds[:, :3, 3].mean(axis=0)
+    assert np.allclose(worlds[:, :3, 1], outward / np.linalg.norm(outward, axis=1, keepdims=True), atol=1e-5)
+    bpy.ops.mesh.primitive_cylinder_add(vertices=6, radius=1)
+    bpy.ops.dicey.grid_fit()
+    api.select(tiles := [make.thing(f"Tile {n}", bpy.context.object.data, (n / 9, 0, 0)) for n in range(19)])
+    bpy.ops.dicey.group_arrange(pattern="GRID")
+    bpy.ops.dicey.nudge(key="UP")
+    places = np.array([each.location for each in tiles])
+    gaps = np.linalg.norm(places[:, None] - places, axis=2)
+    assert (np.isclose(gaps, 3**0.5, atol=1e-3).sum() // 2, bpy.context.scene.dicey.cell_shape) == (
+        42,
+        "POINTY",
+    )
+    bpy.context.window_manager.dicey.grid = "0.5"

@@ -1,6 +1,9 @@
 """Characters of the size that games have."""
 
-import addon_utils
+import subprocess
+import sys
+import tempfile
+
 import bpy
 import numpy as np
 from mathutils import Vector
@@ -81,17 +84,29 @@ def plain(bones=60, clips=20):
     return rig
 
 
+# Rigify reads `context.layer_collection`. On Blender 4.2 that ties the context to the scene for good, and once the scene
+# is gone, setting anything on the window writes to freed memory. So it gets a Blender of its own.
+_GENERATE = """
+import os, sys, bpy, addon_utils
+bpy.ops.wm.read_homefile(use_empty=True)
+addon_utils.enable("rigify", default_set=True)
+bpy.ops.object.armature_basic_human_metarig_add()
+metarig = bpy.context.object
+bpy.ops.pose.rigify_generate()
+bpy.data.objects.remove(metarig)
+bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])
+os._exit(0)
+"""
+
+
 def rigify(clips=10):
     """Rigify's basic human, with its Bendy Bones straight, as a game has them."""
-    addon_utils.enable("rigify", default_set=True)
-    try:
-        bpy.ops.object.armature_basic_human_metarig_add()
-        metarig = bpy.context.object
-        bpy.ops.pose.rigify_generate()
-    finally:
-        addon_utils.disable("rigify", default_set=True)
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(
+            [sys.executable, "-c", _GENERATE, path := f"{folder}/rig.blend"], check=True, capture_output=True
+        )
+        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
     rig = bpy.data.objects["rig"]
-    bpy.data.objects.remove(metarig)
     for curve in rig.data.animation_data.drivers[:] if rig.data.animation_data else ():
         if "bbone" in curve.data_path:
             rig.data.animation_data.drivers.remove(curve)

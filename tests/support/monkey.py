@@ -34,12 +34,15 @@ ARGUMENTS = {
     "copy": {},
     "paste": {"force": EITHER},
     "snap_to_floor": {},
+    "drop_to_surface": {},
+    "grid_fit": {},
+    "tag_color": {"tag": TEXTS},
     "nudge": {"key": ["LEFT", "UP", "DOWN", "PAGE_UP"], "alt": EITHER, "shift": EITHER},
     "group_scale": SCOPED | {"factor": [0.8, 1.25, 0, -1], "mode": ["SIZE", "SPACING", "BOTH"]},
     "group_rotate": SCOPED | {"angle": [0.4, -2], "axis": ["X", "Z"], "in_place": EITHER},
     "group_align": SCOPED | {"edge": ["MIN", "CENTRE"]},
     "group_distribute": SCOPED,
-    "group_arrange": SCOPED | {"pattern": ["ROW", "GRID", "RING"]},
+    "group_arrange": SCOPED | {"pattern": ["ROW", "GRID", "RING"], "face_center": EITHER},
     "group_lock": SCOPED | {"locked": [False, False, True]},
     "group_hide": SCOPED | {"hidden": [False, False, True]},
     "tree_click": {"index": range(8), "ctrl": EITHER, "shift": EITHER},
@@ -131,6 +134,7 @@ def run(seed, folder):
         elif roll < 0.6:
             api.select(random_scene.chosen(random, objects))
             bpy.ops.ed.undo_push(message="Select")
+        bpy.data.texts["Map"].from_string(pick(["#E", "b#E", "#.\n#E", ".."]))
         name = pick(ARGUMENTS)
         arguments = {key: pick(options) for key, options in ARGUMENTS[name].items()}
         print(number, name, arguments)

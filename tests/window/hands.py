@@ -24,6 +24,7 @@ PANELS = [
     for cls in module.CLASSES
     if getattr(cls, "bl_category", "") == "Dicey"
 ]
+JOBS = {cls: cls.job for cls in PANELS}
 OPTIONS = {cls: getattr(cls, "bl_options", set()) for cls in PANELS}
 VIEWS = {
     "perspective": ("PERSP", (1.05, 0, 0.35)),
@@ -55,6 +56,7 @@ class Hands:
 
     def start_afresh(self):
         api.enable()
+        bpy.context.window_manager.dicey.job = "EXPORT"
         bpy.ops.wm.read_homefile(use_factory_startup=True)
         yield 0.1
         bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.materials])
@@ -169,6 +171,7 @@ class Hands:
             )
             if not is_shown and hasattr(cls, "bl_parent_id"):
                 cls.bl_options = {"DEFAULT_CLOSED"}
+            cls.job = "" if names else JOBS[cls]
             bpy.utils.register_class(cls)
 
     def open_sidebar(self, *panels):

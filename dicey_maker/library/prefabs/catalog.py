@@ -2,7 +2,9 @@
 
 import glob
 import os
-from collections.abc import Iterable, Sequence
+import re
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -12,11 +14,13 @@ from bpy.types import Object
 from ...files.writing import Transaction
 from ...rules import names
 from ...rules.refusal import Refusal
+from ...rules.steps import Steps, finish
 from ...rules.wording import quoted
 from ...scene.edits import copies
 from ...scene.storage import project, stored
 from ...scene.storage.project import PrefabFiles
-from . import renaming
+from ...worker import client
+from . import renaming, thumbnail
 
 DELETED, REPLACED = ".deleted", ".replaced"
 
@@ -42,15 +46,79 @@ def suggested_name(obj: Object) -> str:
     )
 
 
-def show_in_asset_browser(folder: Path) -> None:
-    """Add the folder to Blender's asset libraries, unless one of them holds it."""
-    libraries = bpy.context.preferences.filepaths.asset_libraries
-    if not any(library.path and folder.is_relative_to(library.path) for library in libraries):
-        libraries.new(name=f"{folder.parent.name} prefabs", directory=str(folder))
+def is_listed(folder: Path) -> bool:
+    """Whether one of Blender's asset libraries holds it."""
+    return any(
+        each.path and folder.resolve().is_relative_to(each.path)
+        for each in bpy.context.preferences.filepaths.asset_libraries
+    )
 
 
-def _move(pairs: Iterable[tuple[Path, Path]]) -> None:
+def _list(folder: Path) -> None:
+    if not is_listed(folder):
+        library = bpy.context.preferences.filepaths.asset_libraries.new(
+            name=f"{folder.parent.name} prefabs", directory=str(folder.resolve())
+        )
+        # What is dragged from the Asset Browser then is objects of this file, and so an instance.
+        library.import_method = "APPEND"
+
+
+def commit(project_dir: Path, transaction: Transaction) -> None:
+    if not (ignore := project_dir / project.PREFABS / project.BLENDS / ".gdignore").exists():
+        transaction.draft(ignore).touch()
+    transaction.commit()
+    _list(project_dir / project.PREFABS)
+
+
+def catalogue_id(path: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, f"dicey-maker:{path}"))
+
+
+def draft_catalogues(project_dir: Path, paths: Iterable[str], transaction: Transaction) -> None:
+    """Adds to Blender's list of the folder's catalogues, which may have the artist's own too."""
+    file = project_dir / project.PREFABS / "blender_assets.cats.txt"
+    known = file.read_bytes() if file.exists() else b"VERSION 1\n"
+    # A colon ends a field, and a line break an entry.
+    lines = {catalogue_id(path): re.sub(r"[:\s]", " ", path) for path in sorted(paths)}
+    new = [
+        f"{key}:{path}:{path.rpartition('/')[2][:60]}\n"
+        for key, path in lines.items()
+        if key.encode() not in known
+    ]
+    if new:
+        transaction.draft(file).write_bytes(known.rstrip() + b"\n" + "".join(new).encode(errors="replace"))
+
+
+def relabelled(files: Sequence[PrefabFiles], names: Sequence[str]) -> Steps[list[bytes | None]]:
+    """Each one's .blend as an asset of that name, with its thumbnail. None for one that Blender cannot open."""
+    orders = [(each.original, name, thumbnail.read(each.thumbnail)) for each, name in zip(files, names)]
+    return [
+        answer.load().value for answer in (yield from client.call("Labeling prefabs", "relabel", orders, []))
+    ]
+
+
+def without_pictures(project_dir: Path) -> list[PrefabFiles]:
+    """Those of the first release."""
+    every = (PrefabFiles(project_dir, name) for name in project.prefab_names(project_dir))
+    return [files for files in every if files.original == files.first_blend]
+
+
+def add_pictures(project_dir: Path) -> Steps[None]:
+    """Each .blend moves to where this release keeps it, and the old one is kept."""
+    old = without_pictures(project_dir)
+    blends = (yield from relabelled(old, [files.name for files in old])) if old else []
     with Transaction() as transaction:
+        for files, data in zip(old, blends):
+            if data:
+                transaction.draft(files.blend).write_bytes(data)
+                transaction.move(*backups(files, REPLACED)[1])
+        commit(project_dir, transaction)
+
+
+def _move(pairs: Iterable[tuple[Path, Path]], rewritten: Mapping[Path, bytes] = {}) -> None:
+    with Transaction() as transaction:
+        for path, data in rewritten.items():
+            transaction.draft(path).write_bytes(data)
         for source, target in pairs:
             if source.exists():
                 transaction.move(source, target)
@@ -88,10 +156,12 @@ def rename(project_dir: Path, old_name: str, new_name: str) -> int:
         for source, target in pairs
     ):
         raise Refusal(f"There is already a prefab named {quoted(new_name)}.")
+    (blend,) = finish(relabelled([old], [new_name])) if old.original.exists() else (None,)
     endings = (".gltf", ".blend1", ".thumb.json")
     _move(
         pairs
-        + [(each / (old_name + end), each / (new_name + end)) for each in _replaced(old) for end in endings]
+        + [(each / (old_name + end), each / (new_name + end)) for each in _replaced(old) for end in endings],
+        {old.original: blend} if blend else {},
     )
     return renaming.follow(old, new_name)
 

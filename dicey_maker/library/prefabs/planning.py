@@ -9,8 +9,8 @@ from ...rules import hierarchy
 from ...scene.storage.marks import Mark, State
 from . import aspects, matching
 from .aspects import Reader
+from .loading import Prefab, this_blender
 from .matching import Instance
-from .placing import Prefab, this_blender
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ...rules.maps import PREFAB_FIELDS
 from ...scene.storage import project, stored
 from ...scene.storage.project import PrefabFiles
 from ...scene.storage.settings import settings_of
@@ -32,8 +33,9 @@ def forget() -> None:
 def _rewrite(old_name: str, new_name: str) -> int:
     for scene in bpy.data.scenes:
         for row in () if scene.library else settings_of(scene).legend:
-            if row.prefab == old_name:
-                row.prefab = new_name
+            for name in PREFAB_FIELDS:
+                if getattr(row, name) == old_name:
+                    setattr(row, name, new_name)
     objects = [obj for obj in bpy.data.objects if not obj.library]
     sources = stored.read_all(objects, stored.PREFAB)
     edits = [(obj, new_name) for obj, source in zip(objects, sources) if source == old_name]

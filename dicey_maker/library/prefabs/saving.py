@@ -11,7 +11,7 @@ from ...export.animation.clips import Planner
 from ...export.animation.playback import Take
 from ...files.writing import Transaction
 from ...gltf.options import ExportOptions
-from ...rules import hierarchy, matrices
+from ...rules import arrangement, hierarchy, matrices
 from ...rules.findings import Findings
 from ...rules.matrices import Floats
 from ...rules.refusal import Refusal
@@ -30,8 +30,10 @@ from ...scene.transforms.extents import Extents
 from ...scene.transforms.locating import located
 from ...scene.transforms.spaces import Spaces, parent_of
 from ...worker import client
-from ...worker.messages import Message
-from . import catalog, matching
+from . import about, catalog, matching
+from .about import About
+
+_ON_THE_GROUND = 1e-4
 
 
 @dataclass(frozen=True)
@@ -53,40 +55,41 @@ class Request:
     settings: list[tuple[ID, str]]
     # Actions for the armatures that nothing plays.
     clips: list[tuple[Object, Take]]
+    about: About
 
 
 @dataclass(frozen=True)
 class Saved:
+    """The `attachments` go by their paths from the folder of the .gltf."""
+
     gltf: bytes
     blend: bytes
     thumbnail: bytes
     attachments: dict[str, bytes]
 
 
-def save(prefabs: Mapping[PrefabFiles, Sequence[Object]]) -> Steps[tuple[str, ...]]:
+def save(prefabs: Mapping[PrefabFiles, Sequence[Object]], anchor: str = "AUTO") -> Steps[tuple[str, ...]]:
     """Write the roots of each set, with their descendants, as a prefab. Gives the exports' notes."""
+    arrangement.choice(anchor, tuple(about.ANCHORS))
     exporter.take_edit_mode_changes()
     findings, share = Findings(), 1 / len(prefabs)
     with Transaction() as transaction:
         for number, (files, objects) in enumerate(prefabs.items()):
-            request, blocks = _request(objects, files.name)
+            request, blocks = _request(objects, files, anchor)
             label = f"Saving {quoted(files.name)}" + (
                 f", {number + 1} of {len(prefabs)}" if len(prefabs) > 1 else ""
             )
-            work = _save(files, transaction, findings, client.call(label, "prefab", [request], blocks))
-            yield from within(work, number * share, (number + 1) * share)
-        if not (ignore := files.blend.with_name(".gdignore")).exists():
-            transaction.draft(ignore).touch()
-        transaction.commit()
-    catalog.show_in_asset_browser(files.gltf.parent)
+            answers = yield from within(
+                client.call(label, "prefab", [request], blocks), number * share, (number + 1) * share
+            )
+            saved, more = answers[0].load()
+            findings.update(dict.fromkeys(more))
+            draft(files, saved, transaction)
+        catalog.commit(files.project_dir, transaction)
     return findings.notes()
 
 
-def _save(
-    files: PrefabFiles, transaction: Transaction, findings: Findings, answers: Steps[list[Message]]
-) -> Steps[None]:
-    saved, more = (yield from answers)[0].load()
-    findings.update(dict.fromkeys(more))
+def draft(files: PrefabFiles, saved: Saved, transaction: Transaction) -> None:
     for path, backup in catalog.backups(files, catalog.REPLACED):
         if path == files.first_blend:
             # Without a .gltf beside it, it is no prefab's.
@@ -94,7 +97,12 @@ def _save(
                 transaction.move(path, backup)
         elif path.is_file():
             transaction.draft(backup).write_bytes(path.read_bytes())
-    attachments = {files.blend.parent / path: data for path, data in saved.attachments.items()}
+    # They are named after their content.
+    attachments = {
+        path: data
+        for name, data in saved.attachments.items()
+        if not (path := files.gltf.parent / name).exists()
+    }
     # The .gltf goes last: it is what makes the prefab appear.
     contents = attachments | {
         files.blend: saved.blend,
@@ -105,8 +113,8 @@ def _save(
         transaction.draft(path).write_bytes(data)
 
 
-def _request(objects: Sequence[Object], name: str) -> tuple[Request, list[ID]]:
-    roots, members, _ = copies.branches(objects)
+def _request(objects: Sequence[Object], files: PrefabFiles, anchor: str) -> tuple[Request, list[ID]]:
+    (roots, members, _), name, before = copies.branches(objects), files.name, about.of(files)
     if zone := next(filter(zones.is_zone, roots), None):
         raise Refusal(f"{quoted(zone.name)} is a zone, which needs its stage. Select that too.")
     # Saving an instance under its own name edits the prefab, wherever and however the instance stands.
@@ -120,6 +128,9 @@ def _request(objects: Sequence[Object], name: str) -> tuple[Request, list[ID]]:
     unseen = [*(obj for obj in unrendered if not obj.visible_get()), *bundle.helpers]
     sources = bundle.sources.intersection(unseen)
     clips = Planner(bpy.context.scene).spare_takes([obj for obj in parts if obj.pose], only_unused=True)
+    if anchor == "AUTO":
+        is_grounded = len(roots) == 1 and abs(spaces.worlds[0, 2, 3]) < _ON_THE_GROUND
+        anchor = before.anchor if instance else "ORIGIN" if is_grounded else "BOTTOM"
     request = Request(
         name=name,
         parts=_marks(parts, instance, sources),
@@ -131,6 +142,7 @@ def _request(objects: Sequence[Object], name: str) -> tuple[Request, list[ID]]:
         options=replace(settings_of(bpy.context.scene).export_options, separate_files=False),
         settings=_settings(bundle),
         clips=clips,
+        about=About(anchor, before.model),
     )
     return request, [*bundle.blocks, *(take.action for _, take in clips)]
 

@@ -16,8 +16,8 @@ from ...scene.storage.project import PrefabFiles
 from ...scene.storage.trash_records import trash_of
 from ...scene.things import instances, seats
 from ...scene.transforms.spaces import parent_of
-from . import aspects, catalog, matching, placing, transfer
-from .placing import Prefab
+from . import aspects, catalog, loading, matching, transfer
+from .loading import Prefab
 from .planning import PartPlan, Plan, Planner
 
 Homes = dict[Object, list[Collection]]
@@ -31,7 +31,7 @@ def update(files: PrefabFiles) -> Outcome:
     trashed = hierarchy.children_of(trash_of(bpy.context.scene), lambda entry: entry.object and entry.parent)
     with datablocks.all_or_nothing() as arrivals:
         earlier = _first_states(files) if any(each.mark.properties is not None for each in placed) else None
-        prefab = placing.load(files)
+        prefab = loading.load(files)
         planner = Planner(prefab, placed, earlier)
         plans = [planner.plan(each, _deleted(each, trashed)) for each in placed]
         _check_and_remove(plans)
@@ -58,7 +58,7 @@ def _first_states(files: PrefabFiles) -> dict[str, State] | None:
     if not (first := catalog.first_replaced(files)):
         return None
     arrivals = datablocks.Arrivals()
-    states = placing.load_files(files.name, *first, files.blend.parent).states()
+    states = loading.load_files(files.name, *first, files.blend.parent).states()
     bpy.data.batch_remove(arrivals.blocks())
     return states
 

@@ -6,8 +6,9 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object
 
-from ...rules import arrangement, hierarchy, tags
+from ...rules import arrangement, grids, hierarchy, tags
 from ...rules.arrangement import AXES, Motion
+from ...rules.grids import Grid
 from ...rules.matrices import Floats
 from ...rules.nudges import Nudge
 from ...rules.refusal import Refusal
@@ -17,9 +18,12 @@ from ..transforms import locks
 from ..transforms.extents import Extents
 from ..transforms.movable import Movable
 from ..transforms.spaces import children_in
+from ..transforms.surfaces import Surfaces
 from . import selection, tagging
 from .outcome import Outcome
 
+# Where a drop looks down from, as shares of an object's bounds. From half way up, what has sunk in comes out.
+_PROBES = np.array([(0.5, 0.5, 0.5), *((x, y, 0.5) for x in (0.25, 0.75) for y in (0.25, 0.75))])
 SCOPES = ("SELECTION", "DESCENDANTS", "CHILDREN", "TAGGED")
 
 
@@ -113,16 +117,52 @@ def distribute(objects: Sequence[Object], axis: str) -> Outcome:
     return _shift(movable, arrangement.distributed(*_spans(movable, axis)), axis)
 
 
-def arrange(objects: Sequence[Object], pattern: str, gap: float) -> Outcome:
-    """`gap` is left between the widest footprints."""
+def arrange(
+    objects: Sequence[Object], pattern: str, gap: float, grid: Grid, face_centre: bool = False
+) -> Outcome:
+    """`gap` is left between the widest footprints. On a hexagonal grid, the cells of a GRID set the gap."""
     movable = Movable(objects)
     extents = Extents(movable.objects)
     footprints = np.array([highs - lows for lows, highs in map(extents.along, (0, 1))])
+    if pattern == "GRID" and grid.is_hexagonal:
+        return movable.apply(
+            arrangement.honeycomb(movable.origins, grid.holding(footprints.min(axis=0).max()))
+        )
     # On a ring, neighbours also meet corner to corner.
     widest = float((np.hypot(*footprints) if pattern == "RING" else footprints).max())
-    return movable.apply(arrangement.arranged(movable.origins, pattern, widest + gap))
+    motion = arrangement.arranged(movable.origins, pattern, widest + gap)
+    faces = face_centre and pattern == "RING"
+    return movable.apply(arrangement.facing_centre(motion.origins, movable.worlds) if faces else motion)
 
 
 def snap_to_floor(objects: Sequence[Object]) -> Outcome:
     movable = Movable(objects)
     return movable.apply(arrangement.moved(movable.origins, (0, 0, -_spans(movable, "Z")[0].min())))
+
+
+def drop_to_surface(objects: Sequence[Object]) -> Outcome:
+    """Each rests on the highest thing under its middle, or on the floor. The lowest go first, so stacks stay."""
+    movable = Movable(objects)
+    lows, highs = np.array(list(map(Extents(movable.objects).along, range(3)))).transpose(1, 2, 0)
+    children, surfaces = children_in(bpy.context.scene), Surfaces()
+    numbers = {
+        obj: at
+        for at, root in enumerate(movable.objects)
+        for obj in hierarchy.with_descendants([root], children)
+    }
+    shifts, waiting = np.zeros(len(lows)), set(numbers)
+    families = hierarchy.children_of(numbers, numbers.get)
+    for at in lows[:, 2].argsort(kind="stable").tolist():
+        hits = surfaces.below(lows[at] + _PROBES * (highs[at] - lows[at]), waiting)
+        heights = [hit.point[2] + (shifts[numbers[hit.owner]] if hit.owner in numbers else 0) for hit in hits]
+        shifts[at] = max(heights, default=0) - lows[at, 2]
+        waiting.difference_update(families[at])
+    return _shift(movable, shifts, "Z")
+
+
+def grid_for(objects: Sequence[Object]) -> Grid:
+    """The grid that the first of the objects is a tile of."""
+    width, depth = (float(np.ptp(span)) for span in map(Extents(objects[:1]).along, (0, 1)))
+    if max(width, depth) < 0.01:
+        raise Refusal(f"{quoted(objects[0].name)} has no size. Select a floor tile.")
+    return grids.fitted(width, depth)

@@ -11,7 +11,7 @@ from ...rules.refusal import Refusal
 from ...rules.tags import TagList, Tags
 from ...rules.wording import listed, quoted
 from ..data import collection_tree
-from ..storage import stored, trash_records
+from ..storage import stored, tag_colours, trash_records
 from .outcome import Outcome
 
 SOURCES = ("COLLECTION", "NAME", "MATERIAL")
@@ -132,7 +132,9 @@ def rename(scene: Scene, old_text: str, new_text: str) -> Outcome:
         raise Refusal("Rename one tag at a time, without commas.")
     if not (holders := matching(scene, old[0])):
         raise Refusal(f"Nothing in the scene is tagged {quoted(old[0])}.")
-    return _edit(holders, lambda own: own.renaming(old[0], new[0]))
+    outcome = _edit(holders, lambda own: own.renaming(old[0], new[0]))
+    tag_colours.follow(scene, old[0], new[0])
+    return outcome
 
 
 def set_kind(objects: Sequence[Object], text: str) -> Outcome:

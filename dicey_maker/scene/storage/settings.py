@@ -15,12 +15,13 @@ from bpy.props import (
 from bpy.types import Context, PropertyGroup, Scene
 
 from ...gltf.options import SETTINGS, ExportOptions
-from ...rules import maps
+from ...rules import grids, maps
 from ...rules.budgets import TOTALS
+from ...rules.grids import Grid
 from ...rules.refusal import Refusal
 from ..quirks import versions
 from . import changes, project
-from .option_properties import with_export_settings
+from .option_properties import items, with_export_settings
 
 
 def _rebind(_settings: PropertyGroup, _context: Context) -> None:
@@ -73,6 +74,42 @@ class DiceyLegendRow(PropertyGroup):
     turns: BoolProperty(
         name="Along Walls", description="Turn a long prefab to lie along the walls beside it", options=set()
     )
+    height: FloatProperty(
+        name="Height", description="How far above the floor it stands", subtype="DISTANCE", options=set()
+    )
+    offset: FloatVectorProperty(
+        name="Offset",
+        description="How far it is moved along its own axes",
+        size=2,
+        subtype="TRANSLATION",
+        options=set(),
+    )
+    against_wall: BoolProperty(
+        name="Against Wall",
+        description="Stand with its back, which is +Y, to the nearest wall",
+        options=set(),
+    )
+    corner: StringProperty(
+        name="Corner", description="The prefab for where two walls meet", search=suggest_prefabs
+    )
+    tee: StringProperty(name="T", description="The prefab for where three walls meet", search=suggest_prefabs)
+    crossing: StringProperty(
+        name="Crossing", description="The prefab for where four walls meet", search=suggest_prefabs
+    )
+
+
+class DiceyTagColour(PropertyGroup):
+    """`name` is the tag."""
+
+    color: FloatVectorProperty(
+        name="Color",
+        description="The tint of the objects with this tag",
+        subtype="COLOR_GAMMA",
+        min=0,
+        max=1,
+        options=set(),
+        update=_rebind,
+    )
 
 
 @with_export_settings(stored=True, options=set(), update=_rebind)
@@ -113,14 +150,28 @@ class DiceySettings(PropertyGroup):
     bookmarks: CollectionProperty(type=DiceyBookmark)
     map_cell: FloatProperty(
         name="Cell Size",
-        description="The width of one character of a map",
+        description="The distance between neighbours in a map, and the grid's own step",
         subtype="DISTANCE",
         default=maps.CELL,
         min=0.01,
         options=set(),
     )
+    cell_shape: EnumProperty(
+        name="Cell Shape",
+        description="For maps, snapping, nudging and Arrange",
+        items=items(grids.SHAPES),
+        options=set(),
+    )
+    grid_origin: FloatVectorProperty(
+        description="The middle of a cell of the map that was last built", size=2
+    )
+    tag_colors: CollectionProperty(type=DiceyTagColour)
     legend: CollectionProperty(type=DiceyLegendRow)
     legend_index: IntProperty(name="Legend Row", options=set())
+
+    @property
+    def grid(self) -> Grid:
+        return Grid(float(f"{self.map_cell:.7g}"), self.cell_shape, self.grid_origin[:])
 
     @property
     def budgets(self) -> dict[str, float]:
@@ -158,7 +209,7 @@ def settings_of(scene: Scene) -> DiceySettings:
     return scene.dicey
 
 
-CLASSES = (DiceyBookmark, DiceyLegendRow, DiceySettings)
+CLASSES = (DiceyBookmark, DiceyLegendRow, DiceyTagColour, DiceySettings)
 
 
 def skipped_clips(scene: Scene) -> list[str]:

@@ -27,6 +27,8 @@ STAGE = "dt_stage"
 PREFAB = "dt_prefab"
 # On each object that a prefab brought: JSON of which load that was, and of what it was like in the prefab.
 PREFAB_PART = "_dt_prefab_part"
+# On a piece of a map: its column and row, and JSON of what the map put there.
+CELL, MAP_PIECE = "dt_cell", "_dt_map_piece"
 ZONE_NAME = "dt_zone_name"
 ZONE_FIELDS = "dt_zone_fields"
 AMBIENT_COLOR = "dt_ambient_color"

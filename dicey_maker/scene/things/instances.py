@@ -52,3 +52,9 @@ def with_contents(objects: Sequence[Object]) -> list[Object]:
     roots = [obj for obj in objects if stored.PREFAB in obj]
     below = hierarchy.with_descendants(roots, children_in(bpy.context.scene)) if roots else []
     return list(dict.fromkeys([*objects, *below]))
+
+
+def with_parts(objects: Sequence[Object]) -> list[Object]:
+    """The objects, and what their prefabs brought. What the artist has put below them is not among that."""
+    roots = set(objects)
+    return [obj for obj in with_contents(objects) if obj in roots or whole(obj) in roots]

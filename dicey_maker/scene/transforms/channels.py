@@ -79,3 +79,17 @@ def is_keyed(obj: Object, channels: tuple[str, ...] = TRANSFORMS) -> bool:
     """Whether keys or drivers would overwrite what is written to these channels."""
     curves = [*obj.animation_data.drivers, *keyed_curves(obj)] if obj.animation_data else []
     return any(curve.data_path.startswith(channels) for curve in curves)
+
+
+def angles(obj: Object) -> tuple[float, ...]:
+    """XYZ angles, for an object that turns by a quaternion or by an axis and an angle."""
+    angle, *axis = obj.rotation_axis_angle
+    turn = (
+        obj.rotation_quaternion.normalized() if obj.rotation_mode == "QUATERNION" else Quaternion(axis, angle)
+    )
+    return turn.to_euler()[:]
+
+
+def set_angles(obj: Object, values: Sequence[float]) -> None:
+    w, *rest = Euler(values).to_quaternion()
+    setattr(obj, rotation_channel(obj), rotation_values(obj, [*rest, w]))

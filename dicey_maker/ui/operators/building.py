@@ -4,7 +4,7 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ...library import levels
+from ...library.levels import building, map_files
 from ...rules import maps
 from ...rules.refusal import Refusal
 from ...rules.wording import counted, quoted
@@ -101,10 +101,11 @@ class _BuildsLevel:
 
     def build(self, context: Context, text: str, name: str) -> str | None:
         scene = context.scene
-        report = levels.build(
-            text, name, legend.of(scene), settings_of(scene).map_cell, settings_of(scene).project_folder
+        report = building.build(
+            text, name, legend.of(scene), settings_of(scene).grid, settings_of(scene).project_folder
         )
-        return with_notes(self, f"Built {counted(report.pieces, 'piece')}", report.notes)
+        removed = f", and moved {report.removed:,} to the trash" * bool(report.removed)
+        return with_notes(self, f"Built {counted(report.pieces, 'piece')}{removed}", report.notes)
 
 
 class DICEY_OT_import_map(_BuildsLevel, PicksFile, Operator):
@@ -118,7 +119,7 @@ class DICEY_OT_import_map(_BuildsLevel, PicksFile, Operator):
     @reports
     def execute(self, context: Context) -> str | None:
         path = paths.resolve(self.filepath)
-        return self.build(context, levels.read_map(path), path.stem)
+        return self.build(context, map_files.read(path), path.stem)
 
 
 class DICEY_OT_map_from_text(_BuildsLevel, Operator):

@@ -171,12 +171,17 @@ class DICEY_OT_group_arrange(_OnScope, Operator):
     gap: FloatProperty(
         name="Gap", description="The room between neighbours", subtype="DISTANCE", default=0.25, soft_min=0
     )
+    face_center: BoolProperty(
+        name="Face the Center", description="In a ring, turn each front, which is -Y, inward"
+    )
 
     @reports
     def execute(self, context: Context) -> str:
-        return group_edit.arrange(self.members(context), self.pattern, finite(self.gap)).message(
-            "Arranged {}"
+        grid = context.window_manager.dicey.snapping
+        outcome = group_edit.arrange(
+            self.members(context), self.pattern, finite(self.gap), grid, self.face_center
         )
+        return outcome.message("Arranged {}")
 
 
 CLASSES = (

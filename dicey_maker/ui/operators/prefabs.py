@@ -3,19 +3,22 @@
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Menu, Operator
 
-from ...library.prefabs import catalog, placing, saving, updating
+from ...library.prefabs import about, catalog, kits, saving, stamps, updating
+from ...library.prefabs.kits import KitReport
+from ...rules.placement import Pose
 from ...rules.wording import counted, listed, quoted
 from ...scene.edits import selection
-from ...scene.storage import project
+from ...scene.storage import paths, project
+from ...scene.storage.option_properties import items
 from ...scene.storage.project import PrefabFiles
 from ...scene.storage.settings import settings_of, suggest_prefabs
 from ...scene.things import instances
-from .. import layouts, polls, prefab_palette
+from .. import polls, shelf
 from ..progress import WithProgress
-from ..reporting import Result, reports, reports_event, with_notes
+from ..reporting import Result, hand_over, reports, reports_event, with_notes
 from ..tool import viewports
 
 
@@ -55,6 +58,12 @@ class DICEY_OT_prefab_save(WithProgress, Operator):
         description="Save each selected root as a prefab of its own name",
         options={"SKIP_SAVE"},
     )
+    anchor: EnumProperty(
+        name="Anchor",
+        description="The point that placing goes by",
+        items=items(about.ANCHORS),
+        options={"SKIP_SAVE"},
+    )
     overwrites: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     @reports_event
@@ -72,6 +81,7 @@ class DICEY_OT_prefab_save(WithProgress, Operator):
         row.active = not self.each
         row.prop(self, "name")
         self.layout.prop(self, "each")
+        self.layout.prop(self, "anchor")
 
     @reports
     def execute(self, context: Context) -> Result | str | None:
@@ -81,13 +91,15 @@ class DICEY_OT_prefab_save(WithProgress, Operator):
         )
         taken = listed(files.name for files in prefabs if any(path.exists() for path in files.paths))
         if self.options.is_invoke and taken and not self.overwrites:
-            bpy.ops.dicey.prefab_save("INVOKE_DEFAULT", name=self.name, each=self.each, overwrites=taken)
+            bpy.ops.dicey.prefab_save(
+                "INVOKE_DEFAULT", name=self.name, each=self.each, anchor=self.anchor, overwrites=taken
+            )
             return {"CANCELLED"}
         self._saved = listed(files.name for files in prefabs)
-        return self.run(context, saving.save(prefabs), self._report)
+        return self.run(context, saving.save(prefabs, self.anchor), self._report)
 
     def _report(self, notes: tuple[str, ...]) -> str | None:
-        prefab_palette.refresh()
+        shelf.refresh()
         return with_notes(self, f"Saved {self._saved}", notes)
 
 
@@ -99,8 +111,62 @@ class DICEY_OT_prefab_place(_OnPrefab, Operator):
 
     @reports
     def execute(self, context: Context) -> str | None:
-        instance = placing.place(self.files(context), viewports.placing_point(context))
-        return with_notes(self, f"Placed {quoted(self.name)}", instance.notes)
+        _, notes = stamps.place(self.files(context), Pose(*viewports.placing_point(context)))
+        return with_notes(self, f"Placed {quoted(self.name)}", notes)
+
+
+# Blender keeps no hold of an enum's texts.
+_offered: list[tuple[str, str, str]] = []
+
+
+def _prefab_items(_operator: Operator, context: Context) -> list[tuple[str, str, str]]:
+    _offered[:] = [(name, name, "") for name in suggest_prefabs(None, context, "")]
+    return _offered
+
+
+class DICEY_OT_prefab_find(Operator):
+    """Find a prefab by its name, and place it with the pointer"""
+
+    bl_idname = "dicey.prefab_find"
+    bl_label = "Find and Place Prefab"
+    bl_property = "name"
+    poll = polls.needs(polls.object_mode, polls.project_folder, polls.viewport)
+
+    name: EnumProperty(name="Prefab", items=_prefab_items)
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        context.window_manager.invoke_search_popup(self)
+        return {"CANCELLED"}
+
+    @reports
+    def execute(self, _context: Context) -> None:
+        hand_over(bpy.ops.dicey.prefab_paint, "INVOKE_DEFAULT", name=self.name)
+
+
+class DICEY_OT_add_kit(WithProgress, Operator):
+    """Make a prefab of each model in a folder and its subfolders. Doing it again updates what has changed"""
+
+    bl_idname = "dicey.add_kit"
+    bl_label = "Add Kit"
+    poll = polls.needs(polls.project_folder)
+    kept_on_cancel = "The prefabs that were made stay"
+
+    directory: StringProperty(name="Folder", description="The kit's folder", subtype="DIR_PATH")
+
+    def invoke(self, context: Context, _event: Event) -> Result:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    @reports
+    def execute(self, context: Context) -> Result | str | None:
+        work = kits.add(
+            paths.resolve(self.directory), _folder(context), settings_of(context.scene).export_options
+        )
+        return self.run(context, work, self._report)
+
+    def _report(self, report: KitReport) -> str | None:
+        shelf.refresh()
+        return with_notes(self, report.summary, report.notes)
 
 
 class DICEY_OT_prefab_select(_OnPrefab, Operator):
@@ -142,7 +208,7 @@ class DICEY_OT_prefab_rename(_OnPrefab, Operator):
     @reports
     def execute(self, context: Context) -> str:
         count = catalog.rename(_folder(context), self.name, self.new_name)
-        prefab_palette.refresh()
+        shelf.refresh()
         return f"Renamed the prefab and {counted(count, 'instance')}"
 
 
@@ -159,7 +225,7 @@ class DICEY_OT_prefab_delete(_OnPrefab, Operator):
     @reports
     def execute(self, context: Context) -> str:
         folder = catalog.delete(_folder(context), self.name)
-        prefab_palette.refresh()
+        shelf.refresh()
         return f"Moved the prefab's files to {folder}"
 
 
@@ -176,30 +242,40 @@ class DICEY_OT_prefab_menu(Operator):
         name = self.name
 
         def draw(menu: Menu, _context: Context) -> None:
-            menu.layout.operator_context = "INVOKE_DEFAULT"
-            for action in ("select", "update", "rename", "delete"):
-                layouts.button(menu.layout, f"dicey.prefab_{action}", name=name)
+            shelf.draw_menu(menu.layout, name)
 
         context.window_manager.popup_menu(draw, title=name)
         return {"FINISHED"}
 
 
-class DICEY_OT_prefab_assets(Operator):
-    """Add the project's prefabs to the asset libraries, so that the Asset Browser shows them"""
+class DICEY_OT_prefab_assets(WithProgress, Operator):
+    """Show the project's prefabs on the asset shelf and in the Asset Browser. Old ones get their pictures"""
 
     bl_idname = "dicey.prefab_assets"
-    bl_label = "Show Prefabs in Asset Browser"
+    bl_label = "Show Prefabs on the Shelf"
     poll = polls.needs(polls.project_folder)
 
+    def invoke(self, context: Context, _event: Event) -> Result:
+        return self.execute(context)
+
     @reports
-    def execute(self, context: Context) -> str:
-        catalog.show_in_asset_browser(_folder(context) / project.PREFABS)
-        return "The Asset Browser now lists the prefabs"
+    def execute(self, context: Context) -> Result | str | None:
+        if context.area and context.area.type == "VIEW_3D":
+            context.window_manager.dicey.job = "BUILD"
+            if not context.space_data.is_property_readonly("show_region_asset_shelf"):
+                context.space_data.show_region_asset_shelf = True
+        return self.run(context, catalog.add_pictures(_folder(context)), self._report)
+
+    def _report(self, _nothing: None) -> str:
+        shelf.refresh()
+        return "The shelf and the Asset Browser list the prefabs"
 
 
 CLASSES = (
     DICEY_OT_prefab_save,
     DICEY_OT_prefab_place,
+    DICEY_OT_prefab_find,
+    DICEY_OT_add_kit,
     DICEY_OT_prefab_select,
     DICEY_OT_prefab_update,
     DICEY_OT_prefab_rename,

@@ -192,6 +192,17 @@ class DICEY_OT_snap_to_floor(OnSelection, Operator):
         return group_edit.snap_to_floor(selection.selected(context.view_layer)).message("Put {} on the floor")
 
 
+class DICEY_OT_drop_to_surface(OnSelection, Operator):
+    """Rest each selected object on what is below it"""
+
+    bl_idname = "dicey.drop_to_surface"
+    bl_label = "Drop to Surface"
+
+    @reports
+    def execute(self, context: Context) -> str:
+        return group_edit.drop_to_surface(selection.selected(context.view_layer)).message("Dropped {}")
+
+
 class DICEY_OT_lock_primary(OnSelection, Operator):
     """Lock or unlock the primary object's location, rotation and scale"""
 
@@ -218,4 +229,5 @@ CLASSES = (
     DICEY_OT_copy,
     DICEY_OT_paste,
     DICEY_OT_snap_to_floor,
+    DICEY_OT_drop_to_surface,
 )

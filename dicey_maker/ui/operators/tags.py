@@ -6,8 +6,9 @@ from bpy.types import Context, Event, Operator
 from ...rules import tags
 from ...rules.wording import counted
 from ...scene.edits import selection, tagging
+from ...scene.storage import tag_colours
 from ...scene.storage.settings import settings_of
-from .. import polls
+from .. import layouts, polls
 from ..reporting import UNDOABLE, Result, reports
 from .mixins import OnSelection
 
@@ -161,7 +162,24 @@ class DICEY_OT_filter_toggle(Operator):
         return {"FINISHED"}
 
 
+class DICEY_OT_tag_color(Operator):
+    """Give this tag a color, which tints its objects in the viewport, or take that away"""
+
+    bl_idname = "dicey.tag_color"
+    bl_label = "Toggle Tag Color"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    tag: StringProperty()
+
+    @reports
+    def execute(self, context: Context) -> None:
+        has_one = self.tag in settings_of(context.scene).tag_colors
+        tag_colours.assign(context.scene, self.tag, None if has_one else tag_colours.unused(context.scene))
+        layouts.redraw()
+
+
 CLASSES = (
+    DICEY_OT_tag_color,
     DICEY_OT_tag_add,
     DICEY_OT_tag_remove,
     DICEY_OT_tag_from,

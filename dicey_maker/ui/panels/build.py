@@ -1,35 +1,23 @@
 """The Build panel: the palette, prefabs and maps."""
 
-import math
 from pathlib import Path
 
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
+from ...library.prefabs import catalog
+from ...scene.storage import project
 from ...scene.storage.settings import settings_of
-from .. import layouts, prefab_palette
+from ...scene.things import zones
+from .. import layouts, overview, picks, prefab_palette
 from ..layouts import InSidebar, button
 from ..operators.building import THINGS
 
-PREFABS_A_PAGE = 6
-_PICTURE_SIZE = 3.6
-
-
-class DICEY_PT_build(InSidebar, Panel):
-    bl_label = "Build"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, _context: Context) -> None:
-        for section in (THINGS[:10], THINGS[10:14], THINGS[14:]):
-            grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-            for thing, label, _, icon in section:
-                button(grid, "dicey.add", label, icon, thing=thing)
-        button(grid, "dicey.add_stage_image", "Image…", "FILE_IMAGE")
-        button(self.layout, "dicey.draw_zone", icon="GREASEPENCIL")
+_PICTURE_SIZE = 2.2
 
 
 class DICEY_PT_prefabs(InSidebar, Panel):
     bl_label = "Prefabs"
-    bl_parent_id = "DICEY_PT_build"
+    job = "BUILD"
 
     def draw(self, context: Context) -> None:
         layout, session = self.layout, context.window_manager.dicey
@@ -38,27 +26,57 @@ class DICEY_PT_prefabs(InSidebar, Panel):
             layouts.paragraph(layout, "Choose a project folder to keep prefabs in.")
             return
         row = layout.row(align=True)
-        button(row, "dicey.prefab_save", "Save Selection…", "ADD")
+        button(row, "dicey.add_kit", "Add Kit…")
+        button(row, "dicey.prefab_save", "Save…")
+        button(row, "dicey.prefab_find", "", "VIEWZOOM")
         button(row, "dicey.prefab_assets", "", "ASSET_MANAGER")
-        names = prefab_palette.names(folder, session.prefab_filter)
-        pages = math.ceil(len(names) / PREFABS_A_PAGE)
-        if pages > 1 or session.prefab_filter:
-            row = layout.split(factor=0.58)
-            row.prop(session, "prefab_filter", text="", icon="VIEWZOOM")
-            row = row.row(align=True)
-            row.prop(session, "prefab_page", text="")
-            row.label(text=f" of {max(pages, 1)}")
-        if not names:
-            layouts.paragraph(
-                layout,
-                "No name has those words."
-                if session.prefab_filter
-                else "Select some objects and save them as your first prefab.",
-            )
-        start = (min(session.prefab_page, pages) - 1) * PREFABS_A_PAGE
-        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True)
-        for name in names[start : start + PREFABS_A_PAGE]:
+        if not (names := prefab_palette.names(folder)):
+            layouts.paragraph(layout, "Add a folder of models as a kit, or select objects and save them.")
+            return
+        if not catalog.is_listed(folder / project.PREFABS) or prefab_palette.old_count(folder):
+            button(layout, "dicey.prefab_assets", "Show All on the Shelf", "ASSET_MANAGER")
+        shown = list(dict.fromkeys([*filter(names.__contains__, picks.recent), *names[: picks.MOST_RECENT]]))
+        grid = layout.grid_flow(row_major=True, columns=picks.MOST_RECENT, even_columns=True, align=True)
+        for name in shown[: picks.MOST_RECENT]:
             _draw_prefab(grid.column(align=True), folder, name)
+        layout.row().prop(session, "place_on", expand=True)
+        column = layout.column(align=True)
+        column.active = session.place_on == "SURFACE"
+        for name in ("spacing", "random_turn", "random_size"):
+            column.prop(session, name)
+
+
+class DICEY_PT_grid(InSidebar, Panel):
+    bl_label = "Grid"
+    job = "BUILD"
+
+    def draw(self, context: Context) -> None:
+        column, settings = self.layout.column(align=True), settings_of(context.scene)
+        row = column.row(align=True)
+        row.prop(settings, "map_cell")
+        button(row, "dicey.grid_fit", "", "EYEDROPPER")
+        column.prop(settings, "cell_shape", text="")
+        layouts.form(self.layout).prop(context.window_manager.dicey, "grid", text="Step")
+
+
+class DICEY_PT_build(InSidebar, Panel):
+    bl_label = "Add"
+    bl_options = {"DEFAULT_CLOSED"}
+    job = "BUILD"
+
+    def draw(self, context: Context) -> None:
+        for section in (THINGS[:10], THINGS[10:14]):
+            grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+            for thing, label, _, icon in section:
+                button(grid, "dicey.add", label, icon, thing=thing)
+        has_stages = overview.of(context).derived(
+            "stages", None, lambda: any(map(zones.is_stage, context.scene.objects))
+        )
+        if has_stages or settings_of(context.scene).export_options.engine.has_stages:
+            row = self.layout.row(align=True)
+            button(row, "dicey.add", "Stage", "IMAGE_PLANE", thing="STAGE")
+            button(row, "dicey.add_stage_image", "Image…", "FILE_IMAGE")
+            button(self.layout, "dicey.draw_zone", icon="GREASEPENCIL")
 
 
 def _draw_prefab(cell: UILayout, folder: Path, name: str) -> None:
@@ -67,11 +85,8 @@ def _draw_prefab(cell: UILayout, folder: Path, name: str) -> None:
     picture, cover = stack.column(), stack.column()
     picture.ui_units_y, cover.scale_y = 0.01, _PICTURE_SIZE
     picture.template_icon(prefab_palette.icon(folder, name), scale=_PICTURE_SIZE)
-    button(cover, "dicey.prefab_place", " ", emboss=False, name=name)
-    row = cell.row(align=True)
-    button(row, "dicey.prefab_place", name, translate=False, name=name)
-    button(row, "dicey.prefab_menu", "", "DOWNARROW_HLT", name=name)
-    cell.separator()
+    button(cover, "dicey.prefab_paint", " ", emboss=False, name=name)
+    button(cell, "dicey.prefab_menu", name, translate=False, depress=name in picks.current, name=name)
 
 
 class DICEY_UL_legend(UIList):
@@ -92,8 +107,8 @@ class DICEY_UL_legend(UIList):
 
 class DICEY_PT_map(InSidebar, Panel):
     bl_label = "ASCII Map"
-    bl_parent_id = "DICEY_PT_build"
     bl_options = {"DEFAULT_CLOSED"}
+    job = "BUILD"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, settings_of(context.scene)
@@ -104,7 +119,6 @@ class DICEY_PT_map(InSidebar, Panel):
             ("map_from_clipboard", "Paste"),
         ):
             button(row, f"dicey.{operator}", label)
-        layout.prop(settings, "map_cell")
         if not settings.legend:
             layouts.paragraph(
                 layout,
@@ -113,22 +127,26 @@ class DICEY_PT_map(InSidebar, Panel):
             button(layout, "dicey.legend_edit", "Edit Legend", action="RESET")
             return
         row = layout.row()
-        row.template_list("DICEY_UL_legend", "", settings, "legend", settings, "legend_index", rows=6)
+        row.template_list("DICEY_UL_legend", "", settings, "legend", settings, "legend_index", rows=4)
         column = row.column(align=True)
         for action, icon in (("ADD", "ADD"), ("REMOVE", "REMOVE"), ("RESET", "LOOP_BACK")):
             button(column, "dicey.legend_edit", "", icon, action=action)
         if 0 <= settings.legend_index < len(settings.legend):
-            column = layout.column()
-            column.use_property_split, column.use_property_decorate = True, False
-            piece = settings.legend[settings.legend_index]
-            for name in (
-                "character",
-                "name",
-                "shape",
-                "prefab",
-                *(("angle", "turns") if piece.prefab else ("colour",)),
-            ):
-                column.prop(piece, name)
+            _draw_piece(layouts.form(layout), settings.legend[settings.legend_index])
 
 
-CLASSES = (DICEY_PT_build, DICEY_PT_prefabs, DICEY_UL_legend, DICEY_PT_map)
+def _draw_piece(column: UILayout, piece: PropertyGroup) -> None:
+    names = ["character", "name", "shape", "prefab", *(("angle", "turns") if piece.prefab else ("colour",))]
+    names += (
+        ["against_wall"]
+        if piece.shape == "MARKER"
+        else ["corner", "tee", "crossing"]
+        if piece.prefab and piece.shape == "WALL"
+        else []
+    )
+    for name in (*names, "height"):
+        column.prop(piece, name)
+    column.row().prop(piece, "offset")
+
+
+CLASSES = (DICEY_PT_prefabs, DICEY_PT_grid, DICEY_PT_build, DICEY_UL_legend, DICEY_PT_map)

@@ -9,7 +9,7 @@ from bpy.types import ID, Context, Panel, PropertyGroup, UILayout
 from ...rules import tags
 from ...rules.wording import counted, listed
 from ...scene.storage.settings import settings_of
-from .. import choices, layouts, overview
+from .. import choices, overview
 from ..layouts import InSidebar, button
 from ..operators import group_edit
 
@@ -18,10 +18,7 @@ _MOST_DELETIONS = 10
 
 class DICEY_PT_selection(InSidebar, Panel):
     bl_label = ""
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return len(overview.of(context).selected) > 1
+    job = "EDIT"
 
     def draw_header(self, context: Context) -> None:
         self.layout.label(text=f"Selection ({len(overview.of(context).selected):,})")
@@ -32,21 +29,21 @@ class DICEY_PT_selection(InSidebar, Panel):
             row = layout.split(factor=0.4)
             row.label(text=label)
             row.prop(session, name, text="")
-        draw_actions(layout, len(overview.of(context).selected))
+        _draw_actions(layout)
 
 
-def draw_actions(layout: UILayout, count: int) -> None:
+def _draw_actions(layout: UILayout) -> None:
     column = layout.column(align=True)
-    if count > 1:
-        button(column, "dicey.parent_to_primary", icon="LINKED")
-    _pair(column, ("pick_parent", "Pick Parent"), ("detach", "Detach All" if count > 1 else "Detach"))
+    button(column, "dicey.parent_to_primary", icon="LINKED")
+    _pair(column, ("pick_parent", "Pick Parent"), ("detach", "Detach All"))
     _pair(column, ("group", "Group"), ("ungroup", "Ungroup"))
     column = layout.column(align=True)
     row = column.row(align=True)
     button(row, "dicey.duplicate")
     button(row, "dicey.duplicate", "Linked", linked=True)
     _pair(column, ("copy", "Copy"), ("paste", "Paste"))
-    _pair(layout, ("snap_to_floor", "To Floor"), ("delete", f"Delete {count:,}" if count > 1 else "Delete"))
+    _pair(column, ("snap_to_floor", "To Floor"), ("drop_to_surface", "To Surface"))
+    button(column, "dicey.delete", "Delete", "TRASH")
 
 
 def _pair(layout: UILayout, *buttons: tuple[str, str]) -> None:
@@ -57,12 +54,13 @@ def _pair(layout: UILayout, *buttons: tuple[str, str]) -> None:
 
 class DICEY_PT_group_edit(InSidebar, Panel):
     bl_label = "Group Edit"
+    job = "EDIT"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, session = self.layout, context.window_manager.dicey
         layout.prop(session, "scope", text="")
-        layouts.paragraph(layout, _scope_line(context))
+        layout.label(text=_scope_line(context), translate=False)
 
         def actions(
             parent: UILayout,
@@ -92,8 +90,8 @@ class DICEY_PT_group_edit(InSidebar, Panel):
         actions(column, "align", "edge", choices.EDGES, axis=session.align_axis)
         actions(column, "distribute", "axis", [(session.align_axis, "Distribute")])
         column = layout.column(align=True)
-        column.label(text="Arrange")
-        actions(column, "arrange", "pattern", choices.PATTERNS)
+        actions(column, "arrange", "pattern", choices.PATTERNS, face_center=session.face_centre)
+        column.prop(session, "face_centre")
 
 
 def _with_axes(layout: UILayout, session: PropertyGroup, name: str) -> UILayout:
@@ -123,11 +121,12 @@ def _scope_line(context: Context) -> str:
 
 class DICEY_PT_trash(InSidebar, Panel):
     bl_label = ""
+    job = "EDIT"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(context.scene.dicey_trash)
+        return super().poll(context) and bool(context.scene.dicey_trash)
 
     def draw_header(self, context: Context) -> None:
         self.layout.label(text=f"Trash ({len(context.scene.dicey_trash):,})")

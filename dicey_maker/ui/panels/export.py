@@ -19,14 +19,14 @@ _MOST_FINDINGS = 25
 
 class DICEY_PT_export(InSidebar, Panel):
     bl_label = "Export"
+    job = "EXPORT"
 
     def draw(self, context: Context) -> None:
         row = self.layout.row(align=True)
         row.scale_y = 1.3
         button(row, "dicey.export", "Export glTF…", "EXPORT")
         button(row, "dicey.import_scene", "", "IMPORT")
-        form = self.layout.column()
-        form.use_property_split, form.use_property_decorate = True, False
+        form = layouts.form(self.layout)
         form.prop(settings_of(context.scene), "target")
         form.prop(settings_of(context.scene), "max_texture", text="Max Texture")
         form.prop(settings_of(context.scene), "unused_data")

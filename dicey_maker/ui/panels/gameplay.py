@@ -48,31 +48,28 @@ class DICEY_MT_shape(_SettingMenu, Menu):
 
 class DICEY_PT_physics(InSidebar, Panel):
     bl_label = "Physics"
-    bl_options = {"DEFAULT_CLOSED"}
+    job = "PLAY"
 
     def draw(self, context: Context) -> None:
-        layout, view = self.layout, overview.of(context)
-        if view.primary:
-            self._draw_settings(context)
-        else:
-            layouts.paragraph(layout, "Select objects to make them solid, triggers or markers.")
-        layout.prop(context.window_manager.dicey, "show_shapes", toggle=True, icon="MESH_ICOSPHERE")
+        self._draw_settings(context)
+        self.layout.prop(context.window_manager.dicey, "show_shapes", toggle=True, icon="MESH_ICOSPHERE")
 
     def _draw_settings(self, context: Context) -> None:
-        layout, view = self.layout, overview.of(context)
+        """Each row is always there, so that none moves."""
+        layout, view = self.layout.column(), overview.of(context)
+        layout.enabled = bool(view.primary)
         found = view.derived("physics", None, lambda: set(colliders.physics_of(view.selected)))
         solid = [each for each in found if each.body != "NONE"]
         for menu, among in ((DICEY_MT_body, found), (DICEY_MT_shape, solid)):
-            if values := {getattr(each, menu.setting) for each in among}:
-                _labelled(layout, menu.bl_label).menu(
-                    menu.__name__, text=_MIXED if len(values) > 1 else values.pop().title()
-                )
-        if masses := {each.mass for each in solid if each.body == "DYNAMIC"}:
-            row = _labelled(layout, "Mass (kg)")
-            if masses == {context.scene.dicey_fields.mass}:
-                row.prop(context.scene.dicey_fields, "mass", text="")
-            else:
-                button(row, "dicey.set_physics", _MIXED, only="mass", mass=context.scene.dicey_fields.mass)
+            values, row = {getattr(each, menu.setting) for each in among}, _labelled(layout, menu.bl_label)
+            row.enabled = bool(values)
+            row.menu(menu.__name__, text=_MIXED if len(values) > 1 else next(iter(values), "None").title())
+        masses, row = {each.mass for each in solid if each.body == "DYNAMIC"}, _labelled(layout, "Mass (kg)")
+        row.enabled = bool(masses)
+        if masses <= {context.scene.dicey_fields.mass}:
+            row.prop(context.scene.dicey_fields, "mass", text="")
+        else:
+            button(row, "dicey.set_physics", _MIXED, only="mass", mass=context.scene.dicey_fields.mass)
         marks = view.derived(
             "markers", None, lambda: set(map(bool, stored.read_all(view.selected, stored.MARKER)))
         )
@@ -106,7 +103,7 @@ class DICEY_MT_behaviors(Menu):
 
 class DICEY_PT_behaviors(InSidebar, Panel):
     bl_label = "Behaviours"
-    bl_options = {"DEFAULT_CLOSED"}
+    job = "PLAY"
 
     def draw(self, context: Context) -> None:
         if not (primary := overview.of(context).primary):

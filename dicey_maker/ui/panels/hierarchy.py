@@ -85,6 +85,7 @@ class DICEY_UL_tree(UIList):
 
 class DICEY_PT_hierarchy(InSidebar, Panel):
     bl_label = "Hierarchy"
+    job = "EDIT"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:

@@ -9,7 +9,6 @@ from ...scene.transforms import channels, locks
 from ...scene.transforms.extents import SURFACE_TYPES
 from .. import layouts, overview
 from ..layouts import InSidebar, button
-from .editing import draw_actions
 
 
 def declare_base_colour() -> object:
@@ -28,47 +27,40 @@ def declare_base_colour() -> object:
     )
 
 
-def _form(layout: UILayout) -> UILayout:
-    column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, False
-    return column
-
-
 class DICEY_PT_inspector(InSidebar, Panel):
     bl_label = "Inspector"
+    job = "EDIT"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, view = self.layout, overview.of(context)
         if not (obj := view.primary):
             layouts.paragraph(layout, "Select an object to see its settings.")
-            button(layout, "dicey.paste")
             return
         row, locked = layout.row(align=True), locks.is_locked(obj)
         row.prop(obj, "name", text="", icon="OBJECT_DATA")
         button(row, "dicey.lock_primary", "", "LOCKED" if locked else "UNLOCKED", depress=locked)
-        for name, label in (
-            ("location", "Location"),
-            (channels.rotation_channel(obj), "Rotation"),
-            ("scale", "Scale"),
+        angles = (
+            (obj, "rotation_euler")
+            if channels.rotation_channel(obj) == "rotation_euler"
+            else (context.scene.dicey_fields, "angles")
+        )
+        for label, field in (
+            ("Location", (obj, "location")),
+            ("Rotation", angles),
+            ("Scale", (obj, "scale")),
         ):
             column = layout.column(align=True)
-            row = column.row()
-            row.label(text=label)
-            if name.startswith("rotation"):
-                row.prop(obj, "rotation_mode", text="")
-            column.row(align=True).prop(obj, name, text="")
+            column.label(text=label)
+            column.row(align=True).prop(*field, text="")
         if isinstance(source := stored.read(obj, stored.PREFAB), str):
             button(layout, "dicey.prefab_menu", f"Instance of {source}", "ASSET_MANAGER", name=source)
         _draw_own_settings(layout, obj)
-        if len(view.selected) == 1:
-            layout.separator(type="LINE")
-            draw_actions(layout, 1)
 
 
 def _draw_own_settings(layout: UILayout, obj: Object) -> None:
     layout.separator(type="LINE")
-    form = _form(layout)
+    form = layouts.form(layout)
     if obj.type == "LIGHT":
         _draw_light(form, obj)
     elif ambient.is_ambient(obj):
@@ -91,7 +83,7 @@ def _draw_own_settings(layout: UILayout, obj: Object) -> None:
     elif obj.type in SURFACE_TYPES and not obj.active_material:
         button(layout, "dicey.material_new", icon="MATERIAL")
     if obj.active_material:
-        _form(layout).prop(obj.active_material, "dicey_max_texture", text="Max Texture")
+        layouts.form(layout).prop(obj.active_material, "dicey_max_texture", text="Max Texture")
 
 
 def _draw_light(form: UILayout, obj: Object) -> None:

@@ -19,7 +19,16 @@ _SECTIONS = (
         "select_named",
     ),
     ("parent_to_primary", "pick_parent", "detach", "group", "ungroup", "rename"),
-    ("duplicate", "copy", "paste", "snap_to_floor", "delete", "trash_restore", "trash_empty"),
+    (
+        "duplicate",
+        "copy",
+        "paste",
+        "snap_to_floor",
+        "drop_to_surface",
+        "delete",
+        "trash_restore",
+        "trash_empty",
+    ),
     (
         "group_hide",
         "group_lock",
@@ -43,6 +52,8 @@ _SECTIONS = (
     ),
     (
         "prefab_save",
+        "add_kit",
+        "prefab_find",
         "prefab_place",
         "prefab_select",
         "prefab_update",
@@ -51,7 +62,7 @@ _SECTIONS = (
         "prefab_assets",
     ),
     ("import_map", "map_from_text", "map_from_clipboard", "check", "live_overwrite", "copy_loaders"),
-    ("nudge", "tool_mode", "toggle_snap", "grid_step", "bookmark_go", "bookmark_save"),
+    ("nudge", "tool_mode", "toggle_snap", "grid_step", "grid_fit", "bookmark_go", "bookmark_save"),
 )
 _VARIANTS: dict[str, dict[str | None, dict[str, Any]]] = {
     "duplicate": {"Duplicate": {"linked": False}, "Duplicate Linked": {"linked": True}},

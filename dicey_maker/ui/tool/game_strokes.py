@@ -44,7 +44,7 @@ def of_shapes(objects: Sequence[Object], depsgraph: Depsgraph) -> list[Stroke]:
         firsts.setdefault(obj if obj.modifiers else obj.data, obj) if obj.type in SURFACE_TYPES else None
         for obj in spaces.objects
     ]
-    soup_of = cache(lambda obj: _soup(obj.evaluated_get(depsgraph)))
+    soup_of = cache(lambda obj: soup_of_object(obj.evaluated_get(depsgraph)))
 
     def fit(order: Order) -> Shape | None:
         with suppress(Refusal):
@@ -66,7 +66,7 @@ def of_shapes(objects: Sequence[Object], depsgraph: Depsgraph) -> list[Stroke]:
     return [Stroke(np.concatenate(lines[body]), colour, 1.2) for body, colour in COLOURS.items()]
 
 
-def _soup(obj: Object) -> Soup:
+def soup_of_object(obj: Object) -> Soup:
     try:
         if not (mesh := obj.to_mesh()):
             return np.empty((0, 3)), np.empty((0, 3), np.intp)

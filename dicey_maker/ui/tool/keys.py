@@ -40,6 +40,7 @@ def items() -> Iterator[Item]:
         for key in ("PAGE_UP", "PAGE_DOWN"):
             yield from _key("dicey.nudge", key, f"{held} repeat", key=key, shift=bool(held))
     yield from _key("dicey.snap_to_floor", "END")
+    yield from _key("dicey.drop_to_surface", "END", "shift")
     yield from _key("dicey.duplicate", "D", "ctrl", linked=False)
     yield from _key("dicey.duplicate", "D", "alt", linked=True)
     for operator, key in (

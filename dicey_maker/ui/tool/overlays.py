@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 import bpy
+import numpy as np
 from bpy.types import Context, Object, Region, SpaceView3D
 
+from ...rules.matrices import Floats
 from ...scene.storage import linked, stored
+from ...scene.storage.settings import settings_of
 from .. import layouts, overview, preferences
-from . import drawing, game_strokes, strokes, viewports
-from .drawing import Stroke
+from . import drawing, game_strokes, strokes, tints, viewports
+from .drawing import Solid, Stroke
 
 
 @dataclass
@@ -19,10 +22,11 @@ class Gesture:
 
     in_world: list[Stroke] = field(default_factory=list)
     in_pixels: list[Stroke] = field(default_factory=list)
+    solids: list[tuple[Solid, Floats]] = field(default_factory=list)
     region: Region | None = None
 
     def clear(self) -> None:
-        self.in_world, self.in_pixels, self.region = [], [], None
+        self.in_world, self.in_pixels, self.solids, self.region = [], [], [], None
 
 
 gesture = Gesture()
@@ -56,6 +60,17 @@ def current(context: Context, with_selection: bool) -> list[Stroke]:
     )
 
 
+def tinted(context: Context) -> list[tuple[Solid, Floats]]:
+    colours = tuple((row.name, row.color[:]) for row in settings_of(context.scene).tag_colors)
+    if not (colours and context.window_manager.dicey.show_tag_colours):
+        return []
+    view = overview.of(context)
+    solids = view.derived(
+        "tints", (view.moves, colours), lambda: tints.of(context.visible_objects, view.tags_of, dict(colours))
+    )
+    return [(solid, np.eye(4)) for solid in solids]
+
+
 def _referring(objects: list[Object]) -> list[Object]:
     texts = stored.read_all(objects, stored.BEHAVIORS)
     return [obj for obj in compress(objects, texts) if linked.targets(obj) and obj.visible_get()]
@@ -67,6 +82,9 @@ def _draw_world() -> None:
         current(context, viewports.tool_is_active(context))
         if context.space_data.overlay.show_overlays
         else []
+    )
+    drawing.draw_solids(
+        (tinted(context) if context.space_data.overlay.show_overlays else []) + gesture.solids
     )
     drawing.draw(shown + gesture.in_world, layouts.pixel_scale())
 

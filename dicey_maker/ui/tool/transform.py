@@ -7,7 +7,7 @@ import numpy as np
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ...rules import arrangement, nudges
+from ...rules import arrangement, grids, nudges
 from ...rules.drags import Drag
 from ...rules.nudges import Nudge
 from ...scene.edits import group_edit, selection
@@ -55,9 +55,9 @@ class DICEY_OT_transform(Gesturing, Operator):
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             return None if self._movable.has_changed else {"CANCELLED"}
         session, movable = context.window_manager.dicey, self._movable
-        grid_step = session.grid_step if session.snap != (event.ctrl or event.oskey) else None
+        grid = session.snapping if session.snap != (event.ctrl or event.oskey) else None
         pointer = self._viewport.pointer(event, self._drag.pivot)
-        step = self._drag.motion(pointer, movable.origins, grid_step, movable.scale_mode(session.scale_gizmo))
+        step = self._drag.motion(pointer, movable.origins, grid, movable.scale_mode(session.scale_gizmo))
         # With snapping, most moves of the pointer change nothing.
         if step and step[1] != self._readout:
             motion, self._readout = step
@@ -106,7 +106,7 @@ class DICEY_OT_nudge(Operator):
     @reports
     def execute(self, context: Context) -> None:
         session, viewport = context.window_manager.dicey, Viewport.of(context)
-        nudge = Nudge(self.key, session.mode, self.shift, self.alt, session.snap, session.grid_step)
+        nudge = Nudge(self.key, session.mode, self.shift, self.alt, session.snap, session.snapping)
         rotation = viewport.rotation if viewport else np.eye(3)
         selected = selection.selected(context.view_layer)
         group_edit.nudge(selected, nudge, rotation, session.pivot_object(context), session.scale_gizmo)
@@ -149,8 +149,31 @@ class DICEY_OT_grid_step(Operator):
     @reports
     def execute(self, context: Context) -> str:
         session = context.window_manager.dicey
-        session.grid = str(nudges.next_grid_step(session.grid_step, self.coarser))
+        session.grid = nudges.next_grid_step(session.grid_steps, session.grid, self.coarser)
         return f"Grid step {session.grid_step:g} m"
 
 
-CLASSES = (DICEY_OT_transform, DICEY_OT_nudge, DICEY_OT_tool_mode, DICEY_OT_toggle_snap, DICEY_OT_grid_step)
+class DICEY_OT_grid_fit(Operator):
+    """Take the size and the shape of the cells from the primary object, such as a kit's floor tile"""
+
+    bl_idname = "dicey.grid_fit"
+    bl_label = "Fit Grid to Tile"
+    bl_options = {"UNDO"}
+    poll = polls.needs(*polls.ON_SELECTION)
+
+    @reports
+    def execute(self, context: Context) -> str:
+        context.window_manager.dicey.take_grid(
+            grid := group_edit.grid_for([selection.primary(context.view_layer)])
+        )
+        return f"Grid of {grids.SHAPES[grid.shape][0].lower()}, {grid.step:g} m apart"
+
+
+CLASSES = (
+    DICEY_OT_grid_fit,
+    DICEY_OT_transform,
+    DICEY_OT_nudge,
+    DICEY_OT_tool_mode,
+    DICEY_OT_toggle_snap,
+    DICEY_OT_grid_step,
+)

@@ -92,5 +92,9 @@ class Viewport:
 
 def placing_point(context: Context) -> list[float]:
     """Where a new thing goes: on the floor where the view points, on the grid. With no view, the origin."""
-    viewport, step = Viewport.of(context), context.window_manager.dicey.grid_step
-    return [nudges.snapped(value, step) for value in viewport.floor_point()] if viewport else [0.0, 0.0, 0.0]
+    viewport = Viewport.of(context)
+    return (
+        context.window_manager.dicey.snapping.snapped(viewport.floor_point()).tolist()
+        if viewport
+        else [0.0] * 3
+    )

@@ -1,20 +1,20 @@
 """Turns some objects into a prefab's files."""
 
-import tempfile
 from pathlib import Path
 
 import bpy
 import numpy as np
 from bpy.types import Collection, Object
-from numpy.typing import NDArray
 
-from ...export import exporter
+from ...export import exporter, serializing
 from ...export.animation.playback import Take
+from ...export.cache import memory
 from ...gamedata import extensions
-from ...gltf import png
-from ...gltf.elements import digest_of
+from ...gltf import containers, png
+from ...gltf.elements import digest_of, present
+from ...library.levels import records
 from ...library.prefabs import thumbnail as thumbnail_file
-from ...library.prefabs.placing import GLTF_DIGEST
+from ...library.prefabs.loading import GLTF_DIGEST
 from ...library.prefabs.saving import Request, Saved
 from ...rules.findings import Findings
 from ...rules.steps import Progress, Steps, within
@@ -26,15 +26,19 @@ from ...scene.storage import linked, marks, stored
 from ...scene.storage.marks import Mark
 from ...scene.transforms import channels
 from ..messages import Result
-from . import stage, standalone, thumbnail
+from . import asset_file, stage, standalone, thumbnail
 
 
 def run(requests: list[Request]) -> Steps[list[Result]]:
-    (request,) = requests
+    return [(yield from make(*requests))]
+
+
+def make(request: Request, shares_images: bool = False) -> Steps[Result]:
     extensions.register()
     for block, key in request.settings:
         block.pop(key, None)
     for obj in request.parts:
+        records.disown([obj])
         linked.store(
             obj, {key: target for key, target in linked.targets(obj).items() if target in request.parts}
         )
@@ -46,9 +50,11 @@ def run(requests: list[Request]) -> Steps[list[Result]]:
     root.pop(stored.PREFAB, None)
     findings, shown = Findings(), collection_tree.rendered_in_instance(collection)
     (asset,) = yield from within(exporter.build([shown], request.options, findings), 0, 0.6)
-    asset.scene = {"name": request.name}
-    (file,) = yield from within(exporter.files_of(asset, Path("prefab.gltf"), request.options), 0.6, 0.7)
-    gltf = b"".join(file.chunks())
+    asset.scene, path = present(name=request.name, extras=request.about.extras()), Path("prefab.gltf")
+    document = yield from within(serializing.document(asset, memory.shared), 0.6, 0.7)
+    files = (containers.with_shared_images if shares_images else containers.files)(document, path)
+    attachments = {file.path.as_posix(): b"".join(file.chunks()) for file in files}
+    gltf = attachments.pop(path.name)
     root[stored.PREFAB], collection[GLTF_DIGEST] = request.name, digest_of(gltf).hex()
 
     unrendered = {obj: obj.hide_render for obj in bpy.data.objects}
@@ -58,11 +64,12 @@ def run(requests: list[Request]) -> Steps[list[Result]]:
         obj.hide_render = hidden
     for block, hidden in disabled.items():
         block.hide_viewport = block in request.disabled if block.name in collection.objects else hidden
-    attachments = standalone.prepare(collection)
-    saved = Saved(
-        gltf, _asset_file(collection, picture), thumbnail_file.to_json(png.encode(picture[::-1])), attachments
+    attachments |= standalone.prepare(collection, shares_images)
+    memory.shared.age()
+    blend = asset_file.write(collection, picture, request.about.catalogue)
+    return Result(
+        Saved(gltf, blend, thumbnail_file.to_json(png.encode(picture[::-1])), attachments), tuple(findings)
     )
-    return [Result(saved, tuple(findings))]
 
 
 def _assemble(request: Request) -> tuple[Object, Collection]:
@@ -105,14 +112,3 @@ def _stash(take: Take, armature: Object) -> None:
     versions.play(
         track.strips.new(take.name, int(take.action.frame_range[0]), take.action), take.action, take.slot
     )
-
-
-def _asset_file(collection: Collection, picture: NDArray[np.uint8]) -> bytes:
-    collection.asset_mark()
-    collection.asset_data.description = "A Dicey Maker prefab"
-    preview = collection.preview_ensure()
-    preview.image_size = (thumbnail.SIZE, thumbnail.SIZE)
-    preview.image_pixels.foreach_set(picture.view(np.intc).ravel())
-    with tempfile.TemporaryDirectory() as folder:
-        bpy.data.libraries.write(str(path := Path(folder, "prefab.blend")), {collection}, compress=True)
-        return path.read_bytes()

@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import ID, DriverTarget, Object
 from numpy.typing import NDArray
 
+from ...gltf.elements import Bytes
 from ...rules import data_paths
 from ...scene.data import datablocks, images, references, scene_inputs
 from ..handover import Handover
@@ -112,3 +113,13 @@ def render(width: int, height: int, samples: int) -> NDArray[np.float32]:
         settings.filepath = str(path := Path(folder, "render.exr"))
         bpy.ops.render.render(write_still=True)
         return images.pixels(bpy.data.images.load(str(path)))
+
+
+def decoded(data: Bytes) -> NDArray[np.float32]:
+    """An image file's values as they are stored, from the bottom row up. Empty if it cannot be read."""
+    image = bpy.data.images.new("Decoded", 1, 1, alpha=True)
+    image.pack(data=bytes(data), data_len=len(data))
+    image.source, image.alpha_mode, image.colorspace_settings.is_data = "FILE", "CHANNEL_PACKED", True
+    pixels = images.pixels(image)
+    bpy.data.images.remove(image)
+    return pixels

@@ -6,18 +6,19 @@ from typing import Any
 import bpy
 from bpy.types import ID, Collection, Image
 
+from ...gltf import containers
 from ...library.prefabs import attachments
 from ...rules import data_paths
 from ...rules.private_paths import has_absolute_path
 from ...scene.data import datablocks, external_files, images, references
 from ...scene.data.dependencies import Uses
 from ...scene.quirks import versions
-from ...scene.storage import paths, stored
+from ...scene.storage import paths, project, stored
 from . import stage
 
 
-def prepare(collection: Collection) -> dict[str, bytes]:
-    """Gives the files that have to go beside the .blend, by their relative paths."""
+def prepare(collection: Collection, shares_images: bool) -> dict[str, bytes]:
+    """Gives the files that it needs, by their paths from the folder of the .gltf."""
     stage.restore_drivers()
     # A driver that reads the scene would take the whole of it along.
     readers = set().union(*bpy.data.user_map(subset=[bpy.context.scene]).values())
@@ -41,12 +42,22 @@ def prepare(collection: Collection) -> dict[str, bytes]:
                     block, "is_sequence", False
                 )
                 relative, contents = attachments.collect(file.path, is_sequence)
-                beside |= contents
+                beside |= {f"{project.BLENDS}/{name}": data for name, data in contents.items()}
                 file.set(f"//{relative}")
             else:
                 file.set("" if block.id_type == "TEXT" else PurePath(file.text.replace("\\", "/")).name)
         _forget_paths(block)
+        if shares_images and is_packed and isinstance(block, Image) and block.source == "FILE":
+            beside |= _share(block)
     return beside
+
+
+def _share(image: Image) -> dict[str, bytes]:
+    if not (mime_type := images.mime_type(data := image.packed_file.data)):
+        return {}
+    image.unpack(method="REMOVE")
+    image.filepath_raw = f"//../{(name := containers.shared_name(data, mime_type))}"
+    return {name: data}
 
 
 def _embed_in_nodes(block: Any) -> None:

@@ -9,10 +9,11 @@ from bpy.types import Image
 from numpy.typing import NDArray
 
 from ...export.optimize.textures import LOSSLESS, Order
-from ...gltf.elements import Blob, Bytes
+from ...gltf.elements import Blob
 from ...rules.steps import Progress, Steps
 from ...scene.data import images
 from ..messages import Result
+from . import stage
 
 # An image that takes fewer bits a texel than this is flat colors or gradients, whose edges would bleed.
 _LEAST_BITS = 0.5
@@ -28,17 +29,10 @@ def run(orders: list[Order]) -> Steps[list[Result]]:
     return results
 
 
-def _load(data: Bytes, path: Path) -> NDArray[np.float32]:
-    path.write_bytes(data)
-    image = bpy.data.images.load(str(path))
-    image.colorspace_settings.is_data, image.alpha_mode = True, "CHANNEL_PACKED"
-    return images.pixels(image)
-
-
 def _smallest(order: Order, folder: Path) -> Blob | None:
     """None where a JPEG is smaller than any WebP that is good enough, or the image cannot be read."""
     (quality, tolerance, shows_clear), source = order.demand, order.image.data
-    if not (pixels := _load(source, folder / "source")).size:
+    if not (pixels := stage.decoded(source)).size:
         return None
     is_shown = _keep_colours(pixels[..., 3], shows_clear)
     image = bpy.data.images.new(
@@ -49,7 +43,7 @@ def _smallest(order: Order, folder: Path) -> Blob | None:
     is_jpeg = images.mime_type(bytes(source[:8])) == "image/jpeg"
     if quality < LOSSLESS and (is_jpeg or len(source) * 8 > _LEAST_BITS * is_shown.size):
         data = _encoded(image, quality, folder)
-        errors = (_load(data, folder / "lossy.webp") - pixels)[is_shown]
+        errors = (stage.decoded(data) - pixels)[is_shown]
         if np.sqrt(
             np.einsum("ij,ij->j", errors, errors).max() / max(len(errors), 1)
         ) * 255 <= tolerance and len(data) < len(source):

@@ -18,6 +18,7 @@ def _save_prefab(hands, obj, name):
 
 def a_level_from_prefabs_to_export(hands):
     bpy.context.scene.dicey.project_dir = str(hands.folder)
+    bpy.context.scene.dicey.target = "SMALL_WORLD"
     yield from hands.look("perspective", at=(1.1, 0.4, 0))
     yield from hands.open_sidebar("build", "prefabs", "map")
     for thing, name in (("CYLINDER", "barrel"), ("CUBE", "wall")):
@@ -26,10 +27,10 @@ def a_level_from_prefabs_to_export(hands):
         yield from _save_prefab(hands, api.primary(), name)
         yield from hands.until(lambda name=name: name in api.prefabs() and not hands.window.modal_operators)
     api.delete(bpy.context.scene.objects)
-    yield from hands.push("prefab_place", "wall", across=(0.6,))
-    assert api.primary()["dt_prefab"] == "wall"
-    # The highest button that places it lies over its picture.
-    yield from hands.click((hands.at[0], hands.at[1] - 40))
+    yield from hands.push("prefab_paint", "wall", across=(0.5,))
+    for x in (-2, 2):
+        yield from hands.click(hands.pixel((x, 0, 0)))
+    yield from hands.press("ESC")
     assert len(api.prefab_instances("wall")) == 2
     api.delete(bpy.context.scene.objects)
 

@@ -1,25 +1,22 @@
-"""Loads and places prefabs."""
+"""Loads prefabs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
-import numpy as np
 from bpy.types import ID, Collection, Object
 
 from ...gltf.elements import digest_of
 from ...importing import importer
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
-from ...scene.data import borrowing, collection_tree, datablocks, dependencies, references, twins
+from ...scene.data import borrowing, datablocks, dependencies, references, twins
 from ...scene.edits import hiding, selection
 from ...scene.storage import marks, stored
 from ...scene.storage.marks import Mark, State
 from ...scene.storage.project import PrefabFiles
-from ...scene.things import seats
-from ...scene.transforms.extents import Extents
 from .. import reuse
 from . import aspects, attachments
 
@@ -142,15 +139,3 @@ def _from_gltf(name: str, path: Path, version: str) -> Prefab:
             obj.parent = root
     objects.sort(key=lambda obj: bool(obj.parent))
     return Prefab(_take_marks(dict(zip(objects, objects))), set(), [], version, report.notes)
-
-
-def place(files: PrefabFiles, location: Sequence[float]) -> Prefab:
-    """The instance rests at the location, and becomes the selection."""
-    prefab = load(files)
-    prefab.mark(files.name)
-    (root,) = prefab.link(collection_tree.active())
-    root.location.z -= Extents([root]).along(2)[0][0]
-    root.location = np.add(root.location, location)
-    seats.number_apart(list(prefab.parts))
-    selection.replace(bpy.context.view_layer, [root], root)
-    return prefab

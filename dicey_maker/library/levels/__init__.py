@@ -1,0 +1,1 @@
+"""Levels from ASCII maps, which can be revised."""
