@@ -94,6 +94,7 @@ def reports_event(
 def with_notes(operator: Operator, summary: str, notes: Sequence[str]) -> str | None:
     """Report the notes as warnings. The status bar shows only the last report, so that one sums up."""
     if not notes:
+        latest_notes.clear()
         return summary
     for note in notes[:_MOST_NOTES]:
         operator.report({"WARNING"}, note)

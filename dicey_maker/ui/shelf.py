@@ -11,6 +11,8 @@ from ..scene.storage.settings import settings_of
 from . import layouts, overview, prefab_palette
 from .layouts import button
 
+_named: set[int] = set()
+
 
 def _folder(context: Context) -> Path | None:
     settings = settings_of(context.scene)
@@ -23,10 +25,14 @@ class DICEY_AST_prefabs(AssetShelf):
     bl_space_type = "VIEW_3D"
     bl_options = {"DEFAULT_VISIBLE", "NO_ASSET_DRAG", "STORE_ENABLED_CATALOGS_IN_PREFERENCES"}
     bl_activate_operator = "dicey.prefab_paint"
-    bl_default_preview_size = 64
 
     @classmethod
     def poll(cls, context: Context) -> bool:
+        # Names are off at first, and only here does Blender let a script at the shelf.
+        shown = getattr(context, "asset_shelf", None)
+        if shown and shown.bl_idname == cls.__name__ and shown.as_pointer() not in _named:
+            _named.add(shown.as_pointer())
+            shown.show_names = True
         is_building = context.mode == "OBJECT" and context.window_manager.dicey.job == "BUILD"
         return is_building and bool((folder := _folder(context)) and prefab_palette.names(folder))
 
@@ -55,8 +61,6 @@ def refresh() -> None:
         for area in (area for area in window.screen.areas if area.type == "VIEW_3D"):
             region = next(region for region in area.regions if region.type == "ASSET_SHELF")
             with bpy.context.temp_override(window=window, area=area, region=region):
-                if shown := getattr(bpy.context, "asset_shelf", None):
-                    shown.show_names = True
                 if (reread := cast(Any, bpy.ops.asset.library_refresh)).poll():
                     reread()
     layouts.redraw()

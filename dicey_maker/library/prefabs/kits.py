@@ -84,7 +84,7 @@ def add(folder: Path, project_dir: Path, options: ExportOptions) -> Steps[KitRep
         for order, (saved, findings) in zip(own, results):
             if isinstance(saved, str):
                 report.failed.append(order.about.model)
-                report.notes.append(f"{order.about.model}: {saved}")
+                report.notes.append(saved if order.path.name in saved else f"{order.about.model}: {saved}")
                 continue
             with Transaction() as transaction:
                 catalog.draft_catalogues(project_dir, [order.about.catalogue], transaction)

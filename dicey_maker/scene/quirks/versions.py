@@ -10,6 +10,8 @@ from ...rules.data_paths import keyed
 
 # Blender 4.2 also crashes on writing a file with nothing in it.
 HAS_WORKING_SPACES = bpy.app.version >= (5, 0)
+# Whether writing some datablocks to a file keeps their previews.
+WRITES_PREVIEWS = not (4, 3) <= bpy.app.version < (4, 5)
 # The index of a Bump node's Height input. Its Normal is next.
 BUMP_HEIGHT = 3 if bpy.app.version >= (4, 5) else 2
 # Before slots, Blender's exporter named a clip after its NLA track, which let several actions play as one.

@@ -52,7 +52,7 @@ def _pick(hands, name, **held):
     """From the shelf, whose items can be told only by clicking them."""
     shelf = hands.region("ASSET_SHELF")
     yield from hands.click(
-        (shelf.x + 50 + 96 * api.prefabs().index(name), shelf.y + shelf.height - 40), **held
+        (shelf.x + 40 + 77 * api.prefabs().index(name), shelf.y + shelf.height - 40), **held
     )
     assert picks.current[-1:] == [name], picks.current
 
@@ -64,6 +64,10 @@ def _at(name):
 def a_kit_is_placed_on_floors_tables_and_walls(hands):
     yield from _add_kit(hands)
     assert "broken.glb" in reporting.latest_notes[1]
+    with bpy.data.libraries.load(str(hands.folder / "prefabs/blend/wall.blend")) as (_, wanted):
+        wanted.collections = ["wall"]
+    assert any(wanted.collections[0].preview.image_pixels)
+    bpy.data.batch_remove([*bpy.data.objects, *wanted.collections])
     bpy.context.scene.dicey.map_cell = 4
     api.build_map(ROOM, prefabs={"#": "wall", ".": "tile"})
     yield from hands.look("perspective", 24)
