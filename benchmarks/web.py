@@ -16,6 +16,7 @@ from tests.support.gltf_file import TO_BLENDER, Gltf
 from . import scenes
 from .measuring import bundled_export, chosen, heading, move_one, ms, row, timed, times
 
+PATIENCE = 60
 HERE = Path(__file__).parent
 SCENES = {
     "10,000 tagged objects": lambda: scenes.level(10_000),
@@ -64,12 +65,16 @@ def run(*cases: str) -> None:
         for tool, line in TOOLS.items():
             program, *arguments = line.split()
             command = [shutil.which(program, path=HERE / "node_modules/.bin"), *arguments]
-            seconds[tool] = exporting + timed(
-                lambda command=command: subprocess.run(command, check=True, capture_output=True), runs=1
-            )
-            row(name, f"bundled, {tool}", *_result(), ms(seconds[tool]))
+            try:
+                optimizing = partial(
+                    subprocess.run, command, check=True, capture_output=True, timeout=PATIENCE
+                )
+                seconds[tool] = exporting + timed(optimizing, runs=1)
+                row(name, f"bundled, {tool}", *_result(), ms(seconds[tool]))
+            except subprocess.TimeoutExpired:
+                row(name, f"bundled, {tool}", "", "", "", f"stopped after {PATIENCE} s")
         ours = {
-            "first": timed(_ours, _forget_everything, 3),
+            "first": timed(_ours, _forget_everything, 1 if name == "textured" else 3),
             "with textures on disk": timed(_ours, shared.clear, 3),
             "after a move": timed(_ours, move_one),
         }

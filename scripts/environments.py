@@ -10,6 +10,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import three_js
+
 ROOT = Path(__file__).resolve().parents[1]
 # Each Blender's wheel is built for one Python. The first that this machine can run is the default.
 PYTHON_FOR = {"5.2": "3.13", "4.5": "3.11", "4.2": "3.11", "5.3": "3.13"}
@@ -90,4 +92,5 @@ def blender_python(*groups: str) -> Path:
 
 def run(command: list[str | Path]) -> int:
     """Run a command that can import the project."""
+    three_js.fetch()
     return subprocess.run(list(map(str, command)), env={**os.environ, "PYTHONPATH": str(ROOT)}).returncode

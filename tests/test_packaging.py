@@ -1,10 +1,12 @@
 """The zip and the wheel, installed as a user would."""
 
 import os
+import shutil
 import site
 import subprocess
 import sys
 import venv
+import zipfile
 from pathlib import Path
 
 import bpy
@@ -61,6 +63,7 @@ bpy.ops.extensions.package_install_files(filepath={archive!r}, repo="user_defaul
 bpy.ops.dicey.tag_add(tags="door")
 {DRIVEN}
 bpy.ops.dicey.export(filepath="out.glb")
+bpy.ops.dicey.preview(open_browser=False)
 os._exit(0)
 """
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path), "PYTHONPATH": ""}
@@ -88,5 +91,35 @@ def test_pip_installs_it_and_the_command_exports(source, tmp_path):
     run(programs / "python", "-m", "pip", "install", "--quiet", requirement)
     make.keyed(make.cube(dt_tags="door"))
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    assert next(home.rglob("viewer/three/LICENSE")).with_name("build").is_dir()
     run(programs / "dicey-maker", "export", "level.blend")
     check_export(Path(tmp_path, "level.glb"))
+
+
+def test_three_js_is_in_the_zip_with_its_licence_and_not_in_the_repository(archive):
+    assert {"preview/viewer/three/LICENSE", "preview/viewer/three/build/three.core.js"} <= set(
+        zipfile.ZipFile(archive).namelist()
+    )
+    assert "dicey_maker/preview/viewer/three/" in (ROOT / ".gitignore").read_text().split()
+
+
+def test_built_without_npm_all_but_the_preview_works(tmp_path):
+    for name in ("dicey_maker", "scripts"):
+        shutil.copytree(
+            ROOT / name, tmp_path / name, ignore=lambda folder, _: ["three"] * folder.endswith("viewer")
+        )
+    for name in ("pyproject.toml", "blender_manifest.toml", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path)
+    environment = os.environ | {"PATH": "", "PYTHONPATH": ""}
+
+    def run(*arguments):
+        return subprocess.run(
+            [sys.executable, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    built = run("scripts/build")
+    assert (built.returncode, "npm is missing" in built.stderr) == (0, True)
+    (tmp_path / "room.txt").write_text("#.")
+    assert run("-m", "dicey_maker", "map", "room.txt").returncode == 0
+    refused = run("-m", "dicey_maker", "preview", "room.glb", "--no-browser")
+    assert (refused.returncode, "needs three.js" in refused.stderr) == (1, True)

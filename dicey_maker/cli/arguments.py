@@ -47,6 +47,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         help="the project folder, which is made if need be",
     )
     _settings(kit)
+    preview = add("preview", commands.preview)
+    preview.add_argument("files", nargs=1, metavar="FILE")
+    preview.add_argument("--no-browser", action="store_true", help="only print the address")
     add("demo", commands.demo).add_argument(
         "-o",
         "--output",

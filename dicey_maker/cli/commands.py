@@ -2,10 +2,12 @@
 
 import json
 import os
+import signal
 import sys
+import webbrowser
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,9 +18,12 @@ from bpy.types import Object
 
 from .. import api
 from .. import demo as demo_scene
+from ..console import take_output
 from ..export.exporter import ExportReport
 from ..gltf.options import ExportOptions, chosen_in
 from ..library.prefabs import kits
+from ..preview import files as previews
+from ..preview.site import Site
 from ..rules import steps
 from ..rules.budgets import TOTALS
 from ..rules.refusal import Refusal
@@ -28,7 +33,7 @@ from ..rules.wording import counted, listed, quoted
 from ..scene.data import collection_tree
 from ..scene.edits import physics, tagging
 from ..scene.edits.outcome import Outcome
-from ..scene.storage import blend_files
+from ..scene.storage import blend_files, paths
 from ..scene.storage.settings import settings_of
 from ..scene.things import instances
 
@@ -201,6 +206,24 @@ def kit(folder: Path, options: Namespace) -> Answer:
 def _counting(progress: Progress) -> Progress:
     print(f"{progress.label:30}", end="\r", file=sys.stderr, flush=True)
     return progress
+
+
+def preview(path: Path, options: Namespace) -> Answer:
+    """Show a .blend or a glTF in the browser, and follow it as it is saved. Ctrl+C stops."""
+    with closing((site := Site()).server):
+        loaded = paths.date(path.resolve())
+        previews.load(path, site)
+        print(
+            json.dumps({"address": site.server.address}) if options.json else site.server.address,
+            file=take_output(),
+        )
+        if not options.no_browser:
+            webbrowser.open(site.server.address)
+        # Blender's own handler would not end the loop.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            previews.follow(path, site, loaded)
+    return Answer({}, [])
 
 
 def demo(folder: Path, _options: Namespace) -> Answer:

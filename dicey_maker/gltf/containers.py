@@ -98,7 +98,7 @@ def with_shared_images(document: Document, path: Path) -> list[File]:
     ]
 
 
-def _json(document: Document, images: list[str], buffer_uri: str = "") -> bytes:
+def json_text(document: Document, images: list[str], buffer_uri: str = "") -> bytes:
     fields = document.fields()
     if images:
         fields.append(f'"images":[{",".join(images)}]')
@@ -121,7 +121,7 @@ def _binary(document: Document, images: list[tuple[Entry, Blob]]) -> list[Piece]
         entry.text(f'"bufferView":{document.add(Element("bufferViews", {}, blob=blob))}')
         for entry, blob in images
     ]
-    return [*glb_head(_json(document, texts), document.buffer_length), Stretch(document.blobs)]
+    return [*glb_head(json_text(document, texts), document.buffer_length), Stretch(document.blobs)]
 
 
 def glb_head(text: bytes, buffer_length: int) -> list[bytes]:
@@ -139,9 +139,9 @@ def _embedded(
 ) -> list[Piece]:
     # JSON escapes every NUL in the artist's text, so a raw one can mark where base64 goes.
     texts = [entry.text(f'"uri":"data:{_mime_type(entry)};base64,\0"') for entry, _ in images]
-    pieces = _json(document, [*texts, *outside], ',"uri":"data:application/octet-stream;base64,\0"').split(
-        b"\0"
-    )
+    pieces = json_text(
+        document, [*texts, *outside], ',"uri":"data:application/octet-stream;base64,\0"'
+    ).split(b"\0")
     payloads = [
         *(Stretch([blob], ("base64",)) for _, blob in images),
         Stretch(document.blobs, ("padded_base64",)),
@@ -167,4 +167,4 @@ def _separate(document: Document, images: list[tuple[Entry, Blob]], path: Path, 
         for (entry, blob), name in zip(images, names)
     ]
     uri = "," + beside(path.stem, ".bin", Stretch(document.blobs)) if document.blobs else ""
-    return [*sides, File(path, [_json(document, texts, uri)])]
+    return [*sides, File(path, [json_text(document, texts, uri)])]

@@ -36,13 +36,16 @@ def read(path: Path) -> tuple[Json, memoryview]:
 
 def buffer_of(document: Json, binary: Bytes, path: Path) -> Bytes:
     """The first buffer, wherever it is."""
-    if not (uri := document["buffers"][0].get("uri")):
-        return binary
-    return (
-        base64.b64decode(uri.partition(",")[2])
-        if uri.startswith("data:")
-        else (path.parent / unquote(uri)).read_bytes()
-    )
+    return bytes_at(uri, path) if (uri := document["buffers"][0].get("uri")) else binary
+
+
+def bytes_at(uri: str, path: Path) -> bytes:
+    """What a URI in the file at the path stands for."""
+    if uri.startswith("data:"):
+        return base64.b64decode(uri.partition(",")[2])
+    if not (target := path.parent / unquote(uri)).is_file():
+        raise FileNotFoundError(f'there is no "{unquote(uri)}"')
+    return target.read_bytes()
 
 
 def _chunks(data: bytes, name: str) -> tuple[bytes, memoryview]:

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import bpy
 from bpy.types import Scene
 
-from ..live.session import QUIET_SECONDS, Binding, LiveExport
+from ..live.following import QUIET_SECONDS
+from ..live.session import Binding, LiveExport
 from ..scene.storage.settings import settings_of
-from . import activity, layouts
+from . import activity, layouts, preview_timer
 
 _sessions: dict[int, LiveExport] = {}
 _suspensions: list[None] = []
@@ -50,14 +51,19 @@ def _tick() -> float | None:
     before = session.status
     try:
         # A change can come at any moment of a long wait, so no wait is longer than the quiet time.
-        return min(session.tick(activity.is_busy()), QUIET_SECONDS)
+        return min(session.tick(activity.is_busy() or preview_timer.is_exporting()), QUIET_SECONDS)
     finally:
         if session.status != before:
             layouts.redraw()
 
 
+def is_exporting() -> bool:
+    return any(session.is_working for session in _sessions.values())
+
+
 def wake(is_edit: bool = True) -> None:
     """Note a change, and see that the timer runs."""
+    preview_timer.touch(is_edit)
     for session in _sessions.values():
         session.touch(is_edit)
     if not bpy.app.timers.is_registered(_tick) and settings_of(bpy.context.scene).live_export:
@@ -81,6 +87,7 @@ def stop_work() -> None:
 
 
 def shut_down() -> None:
+    preview_timer.stop()
     stop_work()
     _sessions.clear()
     if bpy.app.timers.is_registered(_tick):

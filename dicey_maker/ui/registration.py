@@ -18,6 +18,7 @@ from .operators import (
     hierarchy,
     physics,
     prefabs,
+    preview,
     selection,
     tags,
 )
@@ -51,6 +52,7 @@ _MODULES = (
         physics,
         files,
         check,
+        preview,
     ),
     *(select, transform, bookmarks, pick_parent, pick_reference, draw_zone, painting, gizmo),
     # The sidebar shows panels in this order. In each job, the one whose height follows the selection comes last.

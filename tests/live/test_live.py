@@ -13,6 +13,7 @@ import bpy
 import pytest
 
 from dicey_maker import api
+from dicey_maker.live import following
 from dicey_maker.live import session as live
 from dicey_maker.ui import live_timer
 from tests.support import make, node
@@ -24,8 +25,9 @@ posix = pytest.mark.skipif(os.name != "posix", reason="it uses POSIX signals and
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    for name in ("QUIET_SECONDS", "IDLE_SECONDS", "RETRY_SECONDS"):
-        monkeypatch.setattr(live, name, 0)
+    monkeypatch.setattr(following.Follower, "quiet_seconds", 0)
+    for name in ("IDLE_SECONDS", "RETRY_SECONDS"):
+        monkeypatch.setattr(following, name, 0)
 
 
 @pytest.fixture
@@ -287,7 +289,7 @@ def test_a_denied_rename_does_not_make_its_own_files_foreign(denied, game, monke
 
 
 def test_selecting_all_the_time_does_not_hold_it_up(game, monkeypatch):
-    monkeypatch.setattr(live, "QUIET_SECONDS", 0.05)
+    monkeypatch.setattr(following.Follower, "quiet_seconds", 0.05)
     make.cube("Hidden", hide_viewport=True).modifiers.new("Smooth", "SUBSURF")
     make.keyed(obj("Cube"))
     deadline = time.monotonic() + 60

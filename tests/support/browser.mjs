@@ -6,17 +6,21 @@ const browser = await chromium.launch({
   executablePath: process.argv[2],
   args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
 });
-let page, problems;
+let page, problems, requests;
 
 async function answer([method, ...values]) {
   if (method === "open") {
     await page?.close();
     page = await browser.newPage({ viewport: values[0] });
     problems = [];
+    requests = [];
+    page.on("request", (request) => requests.push(request.url()));
+    page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
     page.on("pageerror", (error) => problems.push(String(error)));
     return;
   }
   if (method === "problems") return problems;
+  if (method === "requests") return requests.splice(0);
   const [name, ...owners] = method.split(".").reverse();
   const result = await owners.reduceRight((owner, part) => owner[part], page)[name](...values);
   return method === "evaluate" || method === "innerText" ? result : null;

@@ -1,6 +1,7 @@
 """Chromium, in one long-lived process, and a server on this machine for the pages of the tests."""
 
 import json
+import select
 import shutil
 import subprocess
 import threading
@@ -24,9 +25,11 @@ def _process():
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
-def call(method, *values):
-    """A method of Playwright's page, such as `mouse.click`."""
+def call(method, *values, meanwhile=None):
+    """A method of Playwright's page, such as `mouse.click`. `meanwhile` gives the seconds until it is due again."""
     print(json.dumps([method, *values]), file=_process().stdin, flush=True)
+    while meanwhile and not select.select([_process().stdout], [], [], meanwhile())[0]:
+        pass
     answer = json.loads(_process().stdout.readline())
     assert "failure" not in answer, answer["failure"]
     return answer["value"]

@@ -1,5 +1,5 @@
 import type * as RAPIER from "@dimforge/rapier3d-compat";
-import type { Intersection, Object3D, Scene, Vector3 } from "three";
+import type { BufferGeometry, Intersection, Matrix4, Object3D, Scene, Vector3 } from "three";
 import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 
 /** A behaviour's parameters. Each reference is its entity, or null. */
@@ -14,6 +14,8 @@ export class Entity {
   readonly tags: string[];
   readonly extras: Record<string, any>;
   readonly extensions: Record<string, any>;
+  readonly isInstance: boolean;
+  get parent(): Entity | null;
   /** In the world. */
   get position(): Vector3;
   /** A curve's points, in the world. */
@@ -23,6 +25,17 @@ export class Entity {
 
 /** The built-in behaviours. Add your own before the first `update`. Each gives what runs in every frame. */
 export const behaviors: Record<string, (entity: Entity, parameters: any) => (seconds: number, time: number) => void>;
+
+export interface Collider {
+  /** The fields of its entry in OMI_physics_shape, with the geometry of a hull or a mesh. */
+  shape: { type: string; geometry: BufferGeometry | null } & Record<string, any>;
+  isTrigger: boolean;
+  /** What moves it, if anything does. */
+  body: Entity | null;
+  owner: Entity;
+  /** Where it is in the world now. */
+  matrix(): Matrix4;
+}
 
 export class Level {
   static from(gltf: GLTF): Promise<Level>;
@@ -42,6 +55,8 @@ export class Level {
   light(scene: Scene): void;
   /** Runs the behaviours. */
   update(seconds: number): void;
+  /** Every collider and trigger, for any physics engine. */
+  colliders(): Collider[];
   /** Builds the bodies and colliders, in a new world unless one is given. */
   physics(rapier: typeof RAPIER, world?: RAPIER.World): Physics;
 }

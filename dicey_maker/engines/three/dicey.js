@@ -10,11 +10,15 @@ const NOWHERE = new THREE.Matrix4().makeScale(0, 0, 0);
 /** An object of the scene, with what the artist said of it. In the file it is a node, or a GPU instance. */
 export class Entity {
   constructor(level, name, extras = {}, extensions = {}) {
-    Object.assign(this, { level, name, extras, extensions, tags: extras.dt_tags ?? [] });
+    Object.assign(this, { level, name, extras, extensions, tags: extras.dt_tags ?? [], isInstance: false });
   }
 
   get object() {
     return this.level._objectOf(this);
+  }
+
+  get parent() {
+    return this.level._parentOf(this) ?? null;
   }
 
   get position() {
@@ -158,7 +162,8 @@ export class Level {
       const entities = names.map((name, at) => {
         const parent = parents ? byIndex[parents[at]] : this.#byObject.get(object.parent);
         const entity = add(new Entity(this, name, ...kinds[index[at]]), { batch, at, parent });
-        if (collider?.[at] >= 0) entity.collider = colliders[collider[at]];
+        entity.isInstance = true;
+        if (collider?.[at] >= 0) this.#homes.get(entity).collider = colliders[collider[at]];
         if (parent) (this.#homes.get(parent).instances ??= []).push(entity);
         return entity;
       });
@@ -230,7 +235,7 @@ export class Level {
     for (let object = entity ? null : (found?.object ?? found); object && !entity; object = object.parent) {
       entity = this.#byObject.get(object);
     }
-    const above = entity && this._parentOf(entity);
+    const above = entity?.parent;
     const isPart = above && ["Mesh", "Shape", "Body"].some((word) => entity.name === `${above.name} ${word}`);
     return isPart ? this.entityOf(above) : (entity ?? null);
   }
@@ -269,7 +274,23 @@ export class Level {
   }
 
   physics(RAPIER, world = new RAPIER.World({ x: 0, y: -9.81, z: 0 })) {
-    return new Physics(this, this.#shapes, RAPIER, world);
+    return new Physics(this, RAPIER, world);
+  }
+
+  /** Every collider and trigger, for any physics engine. */
+  colliders() {
+    return this.entities.flatMap((entity) => {
+      const fitted = this.#homes.get(entity).collider;
+      const { collider = fitted, trigger } = entity.extensions[BODY] ?? {};
+      const shape = this.#shapes[(collider ?? trigger)?.shape];
+      if (!shape) return [];
+      let body = entity;
+      while (body && !body.extensions[BODY]?.motion) body = body.parent;
+      const group = entity.parent?.extensions[BODY]?.trigger?.nodes && entity.parent;
+      const owner = this.entityOf((trigger ? group : body) ?? entity);
+      const matrix = () => this._worldOf(entity).multiply(matrixOf(fitted ?? {}));
+      return { shape, isTrigger: !!trigger, body, owner, matrix };
+    });
   }
 }
 
@@ -304,7 +325,7 @@ export class Physics {
   #owners = new Map();
   #events;
 
-  constructor(level, shapes, RAPIER, world) {
+  constructor(level, RAPIER, world) {
     this.world = world;
     this.#events = new RAPIER.EventQueue(true);
     for (const entity of level.entities) {
@@ -314,23 +335,16 @@ export class Physics {
       const body = RAPIER.RigidBodyDesc[motion.type === "dynamic" ? "dynamic" : "kinematicPositionBased"]();
       this.bodies.set(entity, world.createRigidBody(body.setTranslation(...position).setRotation(rotation)));
     }
-    for (const entity of level.entities) {
-      const { collider = entity.collider, trigger } = entity.extensions[BODY] ?? {};
-      const shape = shapes[(collider ?? trigger)?.shape];
-      if (!shape) continue;
-      let carrier = entity;
-      while (carrier && !this.bodies.has(carrier)) carrier = level._parentOf(carrier);
-      const matrix = level._worldOf(entity).multiply(matrixOf(entity.collider ?? {}));
-      if (carrier) matrix.premultiply(rigid(placeOf(level._worldOf(carrier))).invert());
+    for (const { shape, isTrigger, body, owner, matrix: worldMatrix } of level.colliders()) {
+      const matrix = worldMatrix();
+      if (body) matrix.premultiply(rigid(placeOf(level._worldOf(body))).invert());
       const { position, rotation } = placeOf(matrix);
       const description = colliderOf(RAPIER, shape).setTranslation(...position).setRotation(rotation);
-      if (trigger) {
+      if (isTrigger) {
         description.setSensor(true).setDensity(0).setActiveEvents(RAPIER.ActiveEvents.COLLISION_EVENTS);
         description.setActiveCollisionTypes(RAPIER.ActiveCollisionTypes.DEFAULT | RAPIER.ActiveCollisionTypes.KINEMATIC_FIXED);
       }
-      const made = world.createCollider(description, this.bodies.get(carrier));
-      const group = level._parentOf(entity)?.extensions[BODY]?.trigger?.nodes && level._parentOf(entity);
-      this.#owners.set(made.handle, level.entityOf((trigger ? group : carrier) ?? entity));
+      this.#owners.set(world.createCollider(description, this.bodies.get(body)).handle, owner);
     }
     for (const [entity, body] of this.bodies) {
       const colliders = Array.from({ length: body.numColliders() }, (_, index) => body.collider(index));

@@ -8,7 +8,7 @@ from ...rules import budgets
 from ...rules.findings import Finding, Severity
 from ...rules.wording import counted, listed
 from ...scene.storage.settings import settings_of, skipped_clips
-from .. import layouts, lists, live_timer, overview
+from .. import layouts, lists, live_timer, overview, preview_timer
 from ..layouts import InSidebar, button
 from ..operators import check
 
@@ -22,6 +22,10 @@ class DICEY_PT_export(InSidebar, Panel):
     job = "EXPORT"
 
     def draw(self, context: Context) -> None:
+        row, preview = self.layout.row(align=True), preview_timer.current()
+        row.scale_y, row.alert = 1.3, bool(preview and preview.status.is_trouble)
+        button(row, "dicey.preview", "Preview", "PLAY", depress=bool(preview))
+        button(row, "dicey.preview_stop", "", "X")
         row = self.layout.row(align=True)
         row.scale_y = 1.3
         button(row, "dicey.export", "Export glTF…", "EXPORT")

@@ -61,7 +61,16 @@ _SECTIONS = (
         "prefab_delete",
         "prefab_assets",
     ),
-    ("import_map", "map_from_text", "map_from_clipboard", "check", "live_overwrite", "copy_loaders"),
+    (
+        "import_map",
+        "map_from_text",
+        "map_from_clipboard",
+        "check",
+        "preview",
+        "preview_stop",
+        "live_overwrite",
+        "copy_loaders",
+    ),
     ("nudge", "tool_mode", "toggle_snap", "grid_step", "grid_fit", "bookmark_go", "bookmark_save"),
 )
 _VARIANTS: dict[str, dict[str | None, dict[str, Any]]] = {

@@ -1,0 +1,1 @@
+"""The scene in a browser, as a game gets it."""

@@ -1,0 +1,33 @@
+// Finding entities under the pointer, and showing only some of them.
+import * as THREE from "three";
+
+const lineage = (entity) => (entity ? [entity, ...lineage(entity.parent)] : []);
+const saysSomething = ({ extras, extensions }) => Object.keys(extras).some((key) => key !== "dt_merged") || extensions.SW_prefab_instance;
+const isShown = (object) => !object || (object.visible && isShown(object.parent));
+
+/** The nearest entity that carries data, since a click on a chest's lid means the chest. */
+export function under(level, camera, { offsetX, offsetY, target }) {
+  const ray = new THREE.Raycaster();
+  ray.setFromCamera(new THREE.Vector2((offsetX / target.clientWidth) * 2 - 1, 1 - (offsetY / target.clientHeight) * 2), camera);
+  const entity = level.entityOf(ray.intersectObject(level.scene).find((hit) => isShown(hit.object)));
+  return lineage(entity).find(saysSomething) ?? entity;
+}
+
+/** With no tags, all is shown. Lights stay, and so do the parts of what is tagged. */
+export function showOnly(level, tags, wasFiltered) {
+  if (!tags.size && !wasFiltered) return;
+  const isWanted = (entity) => !tags.size || lineage(entity).some((each) => each.tags.some((tag) => tags.has(tag)));
+  for (const entity of level.entities) if (entity.isInstance) entity.object.visible = isWanted(entity);
+  level.scene.traverse((object) => {
+    if (object.isMesh && !object.isInstancedMesh) object.layers.mask = Number(isWanted(level.entityOf(object)));
+  });
+}
+
+/** The box around an entity and all that is below it, in the world. */
+export function boundsOf(entity) {
+  const box = new THREE.Box3().setFromObject(entity.object);
+  entity.object.traverse(({ batch, matrixWorld }) => {
+    for (const { geometry } of batch?.meshes ?? []) box.union(geometry.boundingBox.clone().applyMatrix4(matrixWorld));
+  });
+  return box.isEmpty() ? box.setFromCenterAndSize(entity.position, new THREE.Vector3(0.3, 0.3, 0.3)) : box;
+}
