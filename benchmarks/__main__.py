@@ -17,6 +17,7 @@ SUITES = (
     "gameplay",
     "editing",
     "live",
+    "preview",
     "building",
     "shapes",
     "scaling",

@@ -1,12 +1,13 @@
 """Maps beside a bare loop, and prefabs."""
 
+from functools import partial
 from pathlib import Path
 
 import bpy
 import numpy as np
 
 from dicey_maker import api
-from tests.support import make
+from tests.support import corpus, make
 
 from . import scenes
 from .measuring import heading, ms, row, timed, times
@@ -43,3 +44,25 @@ def run(*_cases: str) -> None:
         updating = timed(lambda: bpy.ops.dicey.prefab_update(name="piece"), runs=1)
         building = timed(lambda: api.build_map("\n".join(["#" * 30] * 30), prefabs={"#": "piece"}), runs=1)
         row(f"{size:,} objects", *map(ms, (saving, placing, updating, building)))
+    _kit()
+
+
+def _import_and_save(models: list[Path]) -> None:
+    for path in models:
+        api.import_scene(path)
+    api.select(bpy.context.scene.objects)
+    bpy.ops.dicey.prefab_save(each=True)
+
+
+def _kit() -> None:
+    def start(project: str) -> None:
+        make.new_file()
+        Path(project).mkdir()
+        bpy.context.scene.dicey.project_dir = str(Path(project).absolute())
+
+    models, folder = corpus.files("kaykit-dungeon", "*.glb"), str(corpus.unpacked("kaykit-dungeon"))
+    adding = partial(bpy.ops.dicey.add_kit, directory=folder)
+    first, again = timed(adding, partial(start, "kit"), 1), timed(adding, runs=1)
+    by_hand = timed(partial(_import_and_save, models), partial(start, "pile"), 1)
+    heading("Kits", "models", "Add Kit", "again, unchanged", "importing and saving", "ratio")
+    row(len(models), ms(first), ms(again), ms(by_hand), times(by_hand / first))

@@ -1,18 +1,18 @@
 """Scenarios that run inside a windowed Blender. Each leaves a table in its folder."""
 
 import json
-import shutil
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import bpy
 from mathutils import Vector
 
 from dicey_maker import api
-from dicey_maker.ui import overview, prefab_palette
+from dicey_maker.ui import overview
 from dicey_maker.ui.layouts import InSidebar
-from dicey_maker.ui.tool import overlays, transform
+from dicey_maker.ui.tool import overlays, painting, transform
 from tests.window.hands import Hands
 
 from .measuring import ms, timed, times
@@ -83,24 +83,35 @@ def sidebar(hands: Hands) -> Iterator[object]:
     )
 
 
-def palette(hands: Hands) -> Iterator[object]:
-    bpy.context.scene.dicey.project_dir = str(hands.folder)
-    api.prefab_save([api.add("CUBE")], "0")
-    yield from hands.open_sidebar("build", "prefabs")
-    seconds, folder = [], hands.folder / "prefabs"
-    for count in (5, 7, 500):
-        for number in range(1, count):
-            for suffix in (".gltf", ".thumb.json"):
-                shutil.copy(folder / f"0{suffix}", folder / f"{number}{suffix}")
-        prefab_palette.refresh()
-        yield 1
-        seconds.append((yield from _redraw(hands)))
-    _table(
-        hands,
-        "A redraw of the prefab palette",
-        ["5 prefabs", "7: a full page, and the search", "500", "500 beside 5", "500 beside 7"],
-        [*map(ms, seconds), *(times(seconds[2] / few) for few in seconds[:2])],
-    )
+def placing(hands: Hands) -> Iterator[object]:
+    """Beside Blender's move of one object, and its linked duplicate with an undo step."""
+    bpy.context.scene.dicey.project_dir, rows = str(hands.folder), []
+    api.prefab_save([api.add("CUBE")], "crate")
+    bpy.data.batch_remove(bpy.data.meshes)
+    for size in (100, 10_000):
+        _level(hands, size)
+        api.select(bpy.context.scene.objects[:1])
+        yield from hands.look("perspective", 30, (20, 20, 0))
+        yield from hands.checkpoint()
+        with hands.override():
+            moving = timed(lambda: bpy.ops.transform.translate(value=(0.5, 0, 0)))
+            adding = timed(lambda: (bpy.ops.object.duplicate(linked=True), bpy.ops.ed.undo_push()))
+            bpy.ops.dicey.prefab_paint("INVOKE_DEFAULT", name="crate")
+        steps, clicks = [], []
+        with _clocked(painting.DICEY_OT_prefab_paint) as seconds:
+            for number in range(9):
+                yield from hands.move(hands.pixel((12 + 2 * number, 20, 0)))
+                yield from hands.move(hands.pixel((12 + 2 * number, 21, 0)))
+                steps.append(seconds[-1])
+                yield from hands.press("LEFTMOUSE")
+                yield from hands.move(hands.pixel((12 + 2 * number, 18, 0)))
+                clicks.append(sum(seconds[2:]))
+                seconds.clear()
+        yield from hands.press("ESC")
+        for action, own, stock in (("following the pointer", steps, moving), ("a click", clicks, adding)):
+            ours = statistics.median(own)
+            rows.append([f"{size:,} objects", action, ms(ours), ms(stock), times(ours / stock)])
+    _table(hands, "Placing on surfaces", ["scene", "action", "ours", "Blender's", "ratio"], *rows)
 
 
 def tool(hands: Hands) -> Iterator[object]:
@@ -135,9 +146,10 @@ def tool(hands: Hands) -> Iterator[object]:
     _table(hands, "The tool with 10,000 objects selected", ["action", "ours", "Blender's", "ratio"], *rows)
 
 
-def _drag_step(hands: Hands, mode: str, grip: Vector) -> Iterator[object]:
-    """One move of the pointer in a real drag, with the update and the overlay that it causes."""
-    follow, seconds = transform.DICEY_OT_transform.follow, []
+@contextmanager
+def _clocked(gesture: type) -> Iterator[list[float]]:
+    """The time that each event takes, with the update and the overlay that it causes."""
+    follow, seconds = gesture.follow, []
 
     def clocked(operator: object, context: object, event: object) -> object:
         start = time.perf_counter()
@@ -147,14 +159,21 @@ def _drag_step(hands: Hands, mode: str, grip: Vector) -> Iterator[object]:
         seconds.append(time.perf_counter() - start)
         return result
 
+    gesture.follow = clocked
+    yield seconds
+    gesture.follow = follow
+
+
+def _drag_step(hands: Hands, mode: str, grip: Vector) -> Iterator[object]:
+    """One move of the pointer in a real drag."""
     session = bpy.context.window_manager.dicey
-    session.mode, session.snap, transform.DICEY_OT_transform.follow = mode, False, clocked
+    session.mode, session.snap = mode, False
     yield from hands.settle()
     start = (
         hands.pixel(sum((each.location for each in bpy.context.selected_objects), Vector()) / 10_000) + grip
     )
-    yield from hands.drag(*(start + Vector((9, 9)) * n for n in range(8)), release=False)
-    transform.DICEY_OT_transform.follow = follow
+    with _clocked(transform.DICEY_OT_transform) as seconds:
+        yield from hands.drag(*(start + Vector((9, 9)) * n for n in range(8)), release=False)
     yield from hands.press("ESC")
     hands.send("LEFTMOUSE", "RELEASE")
     return statistics.median(sorted(seconds)[-7:])

@@ -29,9 +29,10 @@ def test_the_commands_and_the_python_examples_run(tmp_path, monkeypatch):
     commands = [
         line for block in blocks("sh") for line in block.splitlines() if line.startswith("dicey-maker")
     ]
-    assert [cli.main(shlex.split(line)[1:]) for line in commands] == [0] * 8
+    assert [cli.main(shlex.split(line)[1:]) for line in commands] == [0] * 10
     exec("\n".join(blocks("python")), {})
-    exports = [path for path in tmp_path.rglob("*.gl*") if path.parent.name != "prefabs"]
+    exports = [path for path in tmp_path.rglob("*.gl*") if not {"prefabs", "pieces"} & set(path.parts)]
+    assert len(list(tmp_path.glob("game/prefabs/*.gltf"))) == len(list(tmp_path.glob("pieces/*/*.glb"))) > 1
     assert sorted(path.name for path in exports) == [
         "barrels.glb",
         "demo.glb",

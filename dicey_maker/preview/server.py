@@ -54,8 +54,9 @@ class Server:
         self.address = f"http://{self._host}{self._root}"
 
     def close(self) -> None:
-        for each in (*self._connections, self._listener, self._selector):
+        for each in (*self._connections, self._listener):
             each.close()
+        self._selector.close()
         self._connections.clear()
 
     def pump(self, wait: float = 0) -> bool:

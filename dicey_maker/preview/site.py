@@ -37,7 +37,8 @@ class Site:
     def __init__(self) -> None:
         if not (VIEWER / "three" / "build" / "three.module.js").is_file():
             raise Refusal(
-                "Preview needs three.js, which this copy of Dicey Maker was built without. Build it again where npm is installed."
+                "Preview needs three.js, which this copy of Dicey Maker was built without. "
+                "Build it again where npm is installed."
             )
         found = {
             path.relative_to(VIEWER).as_posix(): path for path in VIEWER.rglob("*") if path.suffix in _TYPES

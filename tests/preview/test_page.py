@@ -80,7 +80,8 @@ def test_it_is_lit_as_in_blender_with_shadows(page, tmp_path):
     shown = page(480, 480)
     shown.value("for (const each of document.querySelectorAll('header, footer')) each.hidden = true")
     shown.value(
-        "preview.cameras.orbit.target.set(0, 0, 0), preview.stage.camera.position.set(0, 10, 1e-3), preview.cameras.orbit.update()"
+        "preview.cameras.orbit.target.set(0, 0, 0), preview.stage.camera.position.set(0, 10, 1e-3),"
+        "preview.cameras.orbit.update()"
     )
     drawn = screen(shown, tmp_path)[::-1].reshape(48, 10, 48, 10, 3)
     linear = np.where(drawn > 0.04045, ((drawn + 0.055) / 1.055) ** 2.4, drawn / 12.92).mean(axis=(1, 3))

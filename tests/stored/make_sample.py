@@ -51,8 +51,12 @@ api.behavior_rename("lever", "door", field="gate")
 api.select([wall])
 api.group_hide([wall])
 
+api.tag_color("loot", (1, 0.5, 0))
+scene.dicey.cell_shape, scene.dicey.map_cell, scene.dicey.budget_draw_calls = "POINTY", 4, 2
+api.tag_add(api.build_map("E .\n .", "Board").collection.objects, "first-build")
+
 bpy.ops.dicey.legend_edit(action="RESET")
-scene.dicey.legend["barrel"].prefab, scene.dicey.map_cell = "chest", 4
+scene.dicey.legend["barrel"].prefab = "chest"
 with bpy.context.temp_override(
     area=next(area for area in bpy.context.screen.areas if area.type == "VIEW_3D")
 ):

@@ -57,8 +57,21 @@ def test_the_trash():
 def test_the_prefab_its_instance_and_the_legend():
     api.prefab_update("chest")
     assert (api.author_tags(obj("Chest")), obj("Chest").modifiers[0].type) == (["loot", "added"], "SOLIDIFY")
+    bpy.context.scene.dicey.cell_shape = "SQUARE"
     api.build_map("b..")
     assert [root.location.x for root in api.prefab_instances("chest")] == [4, -4]
+
+
+@pytest.mark.usefixtures("sample")
+def test_a_map_can_be_revised_and_the_colors_and_budgets_hold():
+    settings = bpy.context.scene.dicey
+    if settings.data_version < 2:
+        pytest.skip("this version has none")
+    before = {each: each.location[:] for each in api.tagged("first-build")}
+    report = api.build_map(". E .\n   .", "Board")
+    assert (report.pieces, report.removed, len(before)) == (1, 0, 4)
+    assert {each: each.location[:] for each in api.tagged("first-build")} == before
+    assert (settings.tag_colors["loot"].color[:], settings.budget_draw_calls) == ((1, 0.5, 0), 2)
 
 
 def test_physics_markers_and_references(sample):

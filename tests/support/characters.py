@@ -84,8 +84,8 @@ def plain(bones=60, clips=20):
     return rig
 
 
-# Rigify reads `context.layer_collection`. On Blender 4.2 that ties the context to the scene for good, and once the scene
-# is gone, setting anything on the window writes to freed memory. So it gets a Blender of its own.
+# Rigify reads `context.layer_collection`. On Blender 4.2 that ties the context to the scene for good, and once
+# that is gone, setting anything on the window writes to freed memory. So it gets a Blender of its own.
 _GENERATE = """
 import os, sys, bpy, addon_utils
 bpy.ops.wm.read_homefile(use_empty=True)
