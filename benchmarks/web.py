@@ -39,7 +39,7 @@ def _forget_everything() -> None:
 
 
 def _result() -> tuple[int, str, str]:
-    """Draw calls, the gzipped size, and the tagged objects that are within a millimetre of their place."""
+    """Draw calls, the gzipped size, and the tagged objects that are within a millimeter of their place."""
     gltf, tagged = Gltf("out.glb"), [obj for obj in bpy.context.scene.objects if "dt_tags" in obj]
     places = (
         {name: (TO_BLENDER @ world)[:3, 3] for name, extras, world in gltf.objects() if extras.get("dt_tags")}

@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 
 from .library.prefabs import saving
-from .scene.storage import tag_colours
+from .scene.storage import tag_colors
 from .scene.storage.settings import settings_of
 from .scene.things import instances
 
@@ -37,13 +37,13 @@ from .library.levels.building import LevelReport
 from .library.prefabs import catalog, kits, stamps, updating
 from .library.prefabs.kits import KitReport
 from .rules import maps, steps
-from .rules.behaviour_types import Field as Field
-from .rules.behaviours import Behaviour
-from .rules.behaviours import make as make_behaviour
+from .rules.behavior_types import Field as Field
+from .rules.behaviors import Behavior
+from .rules.behaviors import make as make_behavior
 from .rules.placement import Pose
 from .rules.refusal import Refusal as Refusal
+from .scene.edits import behaviors as behavior_edits
 from .scene.edits import (
-    behaviours,
     copies,
     group_edit,
     grouping,
@@ -129,7 +129,7 @@ def tag_rename(old: str, new: str) -> Outcome:
 
 def tag_color(tag: str, color: Sequence[float] | None) -> None:
     """The sRGB color that the overlay tints the tag's objects with, or None for none."""
-    tag_colours.assign(bpy.context.scene, tag, color)
+    tag_colors.assign(bpy.context.scene, tag, color)
 
 
 def set_kind(objects: Objects, kind: str) -> Outcome:
@@ -227,7 +227,7 @@ def group_scale(objects: Objects, factor: float, mode: str = "BOTH") -> Outcome:
 def group_rotate(
     objects: Objects, angle: float, axis: str = "Z", *, pivot: Object | None = None, in_place: bool = False
 ) -> Outcome:
-    """In radians, about the origin of `pivot`, or about the centre."""
+    """In radians, about the origin of `pivot`, or about the center."""
     return group_edit.rotate(list(objects), angle, axis, pivot, in_place)
 
 
@@ -255,26 +255,26 @@ def add_zone(stage: Object, points: Iterable[Sequence[float]], name: str = "Zone
     return palette.add_zone(stage, np.array(list(points), float), name)
 
 
-def behaviors(obj: Object) -> list[Behaviour]:
-    return behaviours.of(obj)
+def behaviors(obj: Object) -> list[Behavior]:
+    return behavior_edits.of(obj)
 
 
 def behavior_add(objects: Objects, name: str, /, **parameters: object) -> Outcome:
-    """An object that has the behaviour keeps the parameters not given. Vectors are lists, in glTF's axes.
+    """An object that has the behavior keeps the parameters not given. Vectors are lists, in glTF's axes.
 
     A reference is an object.
     """
-    return behaviours.add(list(objects), make_behaviour(name, parameters), parameters.keys())
+    return behavior_edits.add(list(objects), make_behavior(name, parameters), parameters.keys())
 
 
 def behavior_define(name: str, /, **fields: Field) -> None:
-    """Add a type of behaviour to the project folder, or replace it: `health=api.Field("INTEGER", 10, minimum=0)`."""
-    behaviours.define(name, fields)
+    """Add a type of behavior to the project folder, or replace it: `health=api.Field("INTEGER", 10, minimum=0)`."""
+    behavior_edits.define(name, fields)
 
 
 def behavior_rename(name: str, new: str, *, field: str = "") -> None:
     """Rename a type, or one of its fields. The values follow, also in other .blend files."""
-    behaviours.rename(name, new, field)
+    behavior_edits.rename(name, new, field)
 
 
 def set_physics(objects: Objects, body: str, shape: str = "AUTO", mass: float = 1.0) -> Outcome:
@@ -293,7 +293,7 @@ def copy_loaders() -> list[Path]:
 
 
 def behavior_remove(objects: Objects, name: str) -> Outcome:
-    return behaviours.remove(list(objects), name)
+    return behavior_edits.remove(list(objects), name)
 
 
 def _project() -> Path:

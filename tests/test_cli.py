@@ -208,7 +208,7 @@ def test_wildcards_are_expanded_where_the_shell_does_not(run):
     assert [record["file"] for record in run("check", "*.blend", "--json")[1]] == ["a.blend", "é b.blend"]
 
 
-def test_tag_sets_physics_markers_and_behaviours(run, tmp_path):
+def test_tag_sets_physics_markers_and_behaviors(run, tmp_path):
     make.cube("Lever"), make.cube("Door")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
     edits = "--physics dynamic --mass 3 --marker --behavior lever door=@Door turns=2 says=click".split()

@@ -54,7 +54,9 @@ def test_links_and_pictures_exist(page):
             headings = re.findall(
                 r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.MULTILINE
             )
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
+            ]
 
 
 def test_every_function_is_listed_and_every_listed_operator_exists():

@@ -96,7 +96,7 @@ def test_pip_installs_it_and_the_command_exports(source, tmp_path):
     check_export(Path(tmp_path, "level.glb"))
 
 
-def test_three_js_is_in_the_zip_with_its_licence_and_not_in_the_repository(archive):
+def test_three_js_is_in_the_zip_with_its_license_and_not_in_the_repository(archive):
     assert {"preview/viewer/three/LICENSE", "preview/viewer/three/build/three.core.js"} <= set(
         zipfile.ZipFile(archive).namelist()
     )

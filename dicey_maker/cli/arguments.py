@@ -150,7 +150,7 @@ def _map_options(parser: argparse.ArgumentParser) -> None:
             raise argparse.ArgumentTypeError("give one character, = and a prefab's name, such as 'b=barrel'")
         return text[0], text[2:]
 
-    def metres(text: str) -> float:
+    def meters(text: str) -> float:
         if not 0.01 <= (value := float(text)) < math.inf:
             raise argparse.ArgumentTypeError("give a size of at least 0.01")
         return value
@@ -158,7 +158,7 @@ def _map_options(parser: argparse.ArgumentParser) -> None:
     _output_option(parser, "a .glb beside each map; OUT may also be a .gltf or a .blend")
     _settings(parser)
     parser.add_argument(
-        "--cell", type=metres, default=maps.CELL, metavar="METRES", help="the width of a cell (2)"
+        "--cell", type=meters, default=maps.CELL, metavar="METERS", help="the width of a cell (2)"
     )
     parser.add_argument(
         "--shape", choices=list(map(str.lower, grids.SHAPES)), default="square", help="of the cells"

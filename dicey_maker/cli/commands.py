@@ -112,7 +112,7 @@ def check(path: Path, options: Namespace) -> Answer:
 
 
 def tag(path: Path, options: Namespace) -> Answer:
-    """List or edit the tags in .blend files, or set physics, markers and behaviours."""
+    """List or edit the tags in .blend files, or set physics, markers and behaviors."""
     for _ in range(_MOST_TRIES - 1):
         with suppress(blend_files.Outdated):
             return _tag(path, options)

@@ -12,7 +12,7 @@ from bpy.types import Object
 
 from ..gamedata import extensions, extras, reference
 from ..gltf.elements import Json
-from ..rules.behaviour_types import Types
+from ..rules.behavior_types import Types
 from ..rules.findings import Findings, Subject
 from ..rules.steps import Progress, Steps, batches
 from ..scene.storage import stored, type_file

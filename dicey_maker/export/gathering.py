@@ -75,7 +75,7 @@ def gather(exported: ExportedObjects, run: Run) -> Steps[Gathered]:
     for surface in distinct:
         unsupported.of_surface(surface, reader.materials, run.findings)
     for obj in (each for each in route.modified + route.deformed if each not in surfaces):
-        if points := path.write(obj, run.depsgraph, run.metres, run.findings):
+        if points := path.write(obj, run.depsgraph, run.meters, run.findings):
             game_data.add(obj, {path.KEY: points})
     for obj in shaped:
         if path.KEY not in game_data.extras[obj]:

@@ -9,7 +9,7 @@ from ..gltf.elements import Json, present
 from ..gltf.targets import Target
 from ..rules.findings import Cause, Findings, Severity
 from ..rules.shading import shaders, values
-from ..scene.data import colour_spaces, shading
+from ..scene.data import color_spaces, shading
 from ..scene.quirks import versions
 from . import aimed
 from .materials.graph import Graph, Trees
@@ -18,27 +18,27 @@ _TYPES = {"POINT": "point", "SUN": "directional", "SPOT": "spot", "AREA": "spot"
 _AS_SPOT = Cause("area-light", Severity.INFO)
 # A spot's smooth edge gives more light than an area light does at the angles that matter, and less further out.
 _AREA_SHARE = 0.965
-# Where a target needs a range, a light ends where it gives this many watts to a square metre.
+# Where a target needs a range, a light ends where it gives this many watts to a square meter.
 _FAINTEST = 0.002
 _QUARTER_TURN = 1.570796
 
 
 def body(obj: Object, scene: Scene, target: Target, findings: Findings) -> Json:
     """Without its name and its extras."""
-    data, metres = obj.data, scene.unit_settings.scale_length
-    colour, power = _emission(obj, scene, findings)
-    aimed.check_finite(obj, *colour, power, data.cutoff_distance)
+    data, meters = obj.data, scene.unit_settings.scale_length
+    color, power = _emission(obj, scene, findings)
+    aimed.check_finite(obj, *color, power, data.cutoff_distance)
     if power < 0:
         findings.add(obj, "glTF has no negative lights, so its intensity is 0.")
     cone, solid_angle = _cone(obj, findings)
     # A glTF color stops at 1; what is brighter goes into the intensity.
-    peak = max(1.0, *colour)
-    intensity = max(power, 0) * peak * (1 if data.type == "SUN" else metres**2 / solid_angle)
-    reach = data.cutoff_distance * metres if data.use_custom_distance else math.sqrt(intensity / _FAINTEST)
+    peak = max(1.0, *color)
+    intensity = max(power, 0) * peak * (1 if data.type == "SUN" else meters**2 / solid_angle)
+    reach = data.cutoff_distance * meters if data.use_custom_distance else math.sqrt(intensity / _FAINTEST)
     has_range = data.type != "SUN" and (data.use_custom_distance or target.light_ranges)
     return present(
         type=_TYPES[data.type],
-        color=[aimed.short(max(value, 0) / peak) for value in colour],
+        color=[aimed.short(max(value, 0) / peak) for value in color],
         intensity=aimed.short(intensity * target.light_factor),
         range=aimed.short(max(reach, aimed.TINY)) if has_range else None,
         spot=cone,
@@ -46,21 +46,21 @@ def body(obj: Object, scene: Scene, target: Target, findings: Findings) -> Json:
 
 
 def _emission(obj: Object, scene: Scene, findings: Findings) -> tuple[list[float], float]:
-    colour = np.multiply(obj.data.color, versions.light_tint(obj.data))
+    color = np.multiply(obj.data.color, versions.light_tint(obj.data))
     # Only Cycles renders a light's nodes.
     if (
         scene.render.engine == "CYCLES"
         and (tree := versions.node_tree(obj.data))
         and (output := shading.output_node(tree))
     ):
-        shader = Graph(Trees(colour_spaces.luminance()), obj, findings).shader(output.inputs["Surface"])
+        shader = Graph(Trees(color_spaces.luminance()), obj, findings).shader(output.inputs["Surface"])
         factor, varying = values.factored(shaders.amount(shader, "emission"))
-        colour *= factor
+        color *= factor
         if varying:
             findings.add(obj, "glTF cannot hold a light's textures, so only its color and power are written.")
-    if (matrix := colour_spaces.to_rec709()) is not None:
-        colour = matrix @ colour
-    return colour.tolist(), obj.data.energy * versions.light_gain(obj)
+    if (matrix := color_spaces.to_rec709()) is not None:
+        color = matrix @ color
+    return color.tolist(), obj.data.energy * versions.light_gain(obj)
 
 
 def _cone(obj: Object, findings: Findings) -> tuple[Json | None, float]:

@@ -11,7 +11,7 @@ from ..gltf.document import VERSION
 from ..gltf.options import ExportOptions
 from ..rules.findings import Findings
 from ..rules.matrices import Floats
-from ..scene.data import colour_spaces
+from ..scene.data import color_spaces
 from ..worker import handover
 from .cache.fingerprints import Fingerprints
 from .cache.memory import Cache
@@ -36,13 +36,13 @@ class Run:
         return not obj.hide_viewport and obj.evaluated_get(self.depsgraph).is_evaluated
 
     @cached_property
-    def metres(self) -> float:
+    def meters(self) -> float:
         """The length of one of Blender's units."""
         return float(f"{self.scene.unit_settings.scale_length:.7g}")
 
     @cached_property
     def to_rec709(self) -> Floats | None:
-        return colour_spaces.to_rec709()
+        return color_spaces.to_rec709()
 
     @cached_property
     def environment(self) -> str:

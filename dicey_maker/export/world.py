@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 from ..gamedata import ambient_light, world
 from ..gltf.asset import Asset
 from ..gltf.elements import Blob, Element, Json, present
-from ..rules import colours
+from ..rules import colors
 from ..rules.shading import shaders, values
 from ..rules.steps import Steps
-from ..scene.data import colour_spaces, shading
+from ..scene.data import color_spaces, shading
 from ..scene.quirks import versions
 from . import aimed
 from .cache import jobs
@@ -27,7 +27,7 @@ def read(run: Run) -> Steps[Json]:
     light, panorama = values.constant(source.color), None
     if tree := versions.node_tree(source):
         graph, output = (
-            Graph(Trees(colour_spaces.luminance()), source, run.findings),
+            Graph(Trees(color_spaces.luminance()), source, run.findings),
             shading.output_node(tree),
         )
         light = shaders.amount(graph.shader(output.inputs["Surface"]) if output else {}, "emission")
@@ -48,12 +48,12 @@ def read(run: Run) -> Steps[Json]:
                 light, panorama = run.cache["last panorama"] = last
                 return _body(light, panorama)
             return {}
-    colour = np.array(values.triple(light))
-    return _body(colour if run.to_rec709 is None else run.to_rec709 @ colour, panorama)
+    color = np.array(values.triple(light))
+    return _body(color if run.to_rec709 is None else run.to_rec709 @ color, panorama)
 
 
-def _body(colour: ArrayLike, panorama: Blob | None) -> Json:
-    numbers = [aimed.short(value) for value in np.nan_to_num(colour, posinf=0).clip(0)]
+def _body(color: ArrayLike, panorama: Blob | None) -> Json:
+    numbers = [aimed.short(value) for value in np.nan_to_num(color, posinf=0).clip(0)]
     view = panorama and {
         "bufferView": Element("bufferViews", {}, blob=panorama),
         "mimeType": world.ENVIRONMENT_TYPE,
@@ -69,5 +69,5 @@ def add(asset: Asset, body: Json, run: Run) -> None:
         name in table.extensions(row) for row in table.properties
     ):
         peak = max(body["color"])
-        srgb = [round(value, 6) for value in colours.to_srgb(np.divide(body["color"], peak))]
+        srgb = [round(value, 6) for value in colors.to_srgb(np.divide(body["color"], peak))]
         table.set(table.add("World", -1, np.eye(4)), extensions={name: {"color": srgb, "intensity": peak}})

@@ -8,17 +8,16 @@ from bpy.types import Object
 
 from ..gltf import registry
 from ..gltf.elements import Json
-from ..rules.behaviour_types import Types
+from ..rules.behavior_types import Types
 from ..rules.findings import NOT_EXPORTED, Cause, Findings
 from ..rules.refusal import Refusal
 from ..scene.storage import stored
-from . import behaviours, custom_properties, kind, locked, marker, physics, seat, stage, tags
+from . import behaviors, custom_properties, kind, locked, marker, physics, seat, stage, tags
 
 Properties = tuple[tuple[str, Any], ...]
 
 EXTRAS = {
-    module.EXTRA.key: module.EXTRA
-    for module in (tags, kind, behaviours, seat, stage, locked, physics, marker)
+    module.EXTRA.key: module.EXTRA for module in (tags, kind, behaviors, seat, stage, locked, physics, marker)
 }
 # These go into extensions, besides each one's marker.
 _IN_EXTENSIONS = (stored.ZONE_NAME, stored.ZONE_FIELDS, stored.AMBIENT_COLOR)
@@ -46,7 +45,7 @@ def of_object(
     own = {key: value for key, value in found.items() if not is_ours(key)}
     written = ours(obj, found | {locked.KEY: is_locked}, findings)
     if stored.BEHAVIORS in written:
-        written[stored.BEHAVIORS] = behaviours.completed(obj, written[stored.BEHAVIORS], types(), findings)
+        written[stored.BEHAVIORS] = behaviors.completed(obj, written[stored.BEHAVIORS], types(), findings)
     return written | custom_properties.write(obj, own, findings)
 
 

@@ -6,7 +6,7 @@ from bpy.types import Depsgraph, Object
 
 from ..gltf.elements import Json
 from ..gltf.nodes import to_blender_vector, to_gltf_vector
-from ..rules.behaviours import is_vector
+from ..rules.behaviors import is_vector
 from ..rules.findings import Findings
 from ..rules.matrices import Floats
 from ..rules.refusal import Refusal
@@ -15,7 +15,7 @@ from ..scene.quirks.columns import array
 KEY = "dt_path"
 
 
-def write(obj: Object, depsgraph: Depsgraph, metres: float, findings: Findings) -> Json | None:
+def write(obj: Object, depsgraph: Depsgraph, meters: float, findings: Findings) -> Json | None:
     """A poly curve gives its own points, and any other, or one that is deformed, those of Blender's line."""
     if obj.type != "CURVE" or not obj.data.splines:
         return None
@@ -27,7 +27,7 @@ def write(obj: Object, depsgraph: Depsgraph, metres: float, findings: Findings) 
         findings.add(obj, "A path that is disabled in viewports is written without its modifiers. Enable it.")
     is_plain = first.type == "POLY" and not is_deformed
     points = array(first.points, "co", 4)[:, :3] if is_plain else _sampled(shown if is_deformed else obj)
-    rows = (points.astype(float) * metres).round(6) + 0.0
+    rows = (points.astype(float) * meters).round(6) + 0.0
     if len(rows) < 2 or not np.isfinite(rows).all():
         return None
     return {"points": list(map(to_gltf_vector, rows.tolist()))} | (
@@ -57,10 +57,10 @@ def read(name: str, body: object) -> Object:
         and all(map(is_vector, points))
     ):
         raise Refusal("It needs two or more points, of three numbers each.")
-    curve, metres = bpy.data.curves.new(name, "CURVE"), bpy.context.scene.unit_settings.scale_length
+    curve, meters = bpy.data.curves.new(name, "CURVE"), bpy.context.scene.unit_settings.scale_length
     curve.dimensions, spline = "3D", curve.splines.new("POLY")
     spline.points.add(len(points) - 1)
-    rows = np.array(list(map(to_blender_vector, points))) / metres
+    rows = np.array(list(map(to_blender_vector, points))) / meters
     spline.points.foreach_set("co", np.column_stack([rows, np.ones(len(rows))]).ravel())
     spline.use_cyclic_u = bool(body.get("closed"))
     return bpy.data.objects.new(name, curve)

@@ -12,7 +12,7 @@ from bpy.types import Object
 from ..gltf.elements import Json
 from ..gltf.registry import NodeExtension
 from ..rules import matrices, stages
-from ..rules.behaviours import is_number
+from ..rules.behaviors import is_number
 from ..rules.findings import Cause, Findings, Severity
 from ..rules.refusal import Refusal
 from ..scene.storage import stored

@@ -24,13 +24,13 @@ class Layer(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """The names of a mesh's UV maps and colour attributes, and those that render by default."""
+    """The names of a mesh's UV maps and color attributes, and those that render by default."""
 
     uvs: tuple[str, ...] = ()
     render_uv: str = ""
-    colours: tuple[str, ...] = ()
-    render_colour: str = ""
-    # The colours that are other attributes, which go into the file only as the base color.
+    colors: tuple[str, ...] = ()
+    render_color: str = ""
+    # The colors that are other attributes, which go into the file only as the base color.
     borrowed: tuple[str, ...] = ()
     # Whether UVs are known to lie outside the image.
     overflows: bool = False
@@ -44,7 +44,7 @@ class Layout(NamedTuple):
 class Needs(NamedTuple):
     """What a material reads from the mesh under it."""
 
-    colour: str | None = None
+    color: str | None = None
     alpha: str | None = None
     tangent_uv: int | None = None
     uv_sets: int = 0
@@ -86,7 +86,7 @@ class MeshArrays(NamedTuple):
     normals: Layer
     layout: Layout
     uvs: Sequence[Rows]
-    colours: Sequence[Layer]
+    colors: Sequence[Layer]
     # For baking: each face's first corner and its slot, and each vertex's generated coordinates.
     face_starts: Indices | None = None
     face_slots: Indices | None = None
@@ -102,7 +102,7 @@ class MeshArrays(NamedTuple):
 
     def _content(self) -> tuple[Hashable, list[Buffer]]:
         """What the arrays mean, and the arrays."""
-        values, on_vertices = zip(self.normals, *self.colours)
+        values, on_vertices = zip(self.normals, *self.colors)
         optional = (self.triangles, self.slots, self.face_starts, self.generated, self.joints, self.weights)
         arrays = [
             self.positions,
@@ -137,7 +137,7 @@ class MeshArrays(NamedTuple):
         return found._replace(morphs=tuple(morph.name for morph in self.morphs)) if self.morphs else found
 
     def _non_finite(self) -> str:
-        others = [("UV", rows) for rows in self.uvs] + [("color", layer.values) for layer in self.colours]
+        others = [("UV", rows) for rows in self.uvs] + [("color", layer.values) for layer in self.colors]
         others += [("shape key", morph.offsets) for morph in self.morphs]
         found = (("vertex", self.positions), *others)
         return next((kind for kind, rows in found if np.count_nonzero(np.isfinite(rows)) < rows.size), "")
@@ -158,12 +158,12 @@ class Order(NamedTuple):
     needs: tuple[Needs, ...]
     tangents: Mapping[int, Rows]
     # The length of a unit, and the matrix from the colors' space to glTF's.
-    metres: float = 1
+    meters: float = 1
     to_rec709: Floats | None = None
 
     def corners(self) -> Corners:
         mesh = self.mesh
-        exact = [*mesh.uvs, *(layer.values for layer in mesh.colours if not layer.on_vertices)]
+        exact = [*mesh.uvs, *(layer.values for layer in mesh.colors if not layer.on_vertices)]
         directions = [*self.tangents.values(), *([] if mesh.normals.on_vertices else [mesh.normals.values])]
         directions += [morph.normals.values for morph in mesh.morphs if not morph.normals.on_vertices]
         return Corners(mesh.corner_vertices, len(mesh.positions), exact, directions)
@@ -202,7 +202,7 @@ def _target(order: Order, morph: Morph, corners: Indices) -> dict[str, Element]:
     turns = np.nan_to_num(after - before)
     turns[np.abs(turns).max(axis=1) < DIRECTION_TOLERANCE] = 0
     return {
-        "POSITION": sparse_accessor(_y_up(morph.offsets[vertices] * np.float32(order.metres))),
+        "POSITION": sparse_accessor(_y_up(morph.offsets[vertices] * np.float32(order.meters))),
         "NORMAL": sparse_accessor(_y_up(turns)),
     }
 
@@ -235,7 +235,7 @@ def _attributes(order: Order, corners: Indices, needs: Needs) -> Iterator[tuple[
         return layer.values.take(vertices if layer.on_vertices else corners, 0)
 
     positions = _y_up(mesh.positions.take(vertices, 0))
-    yield "POSITION", "", positions if order.metres == 1 else positions * np.float32(order.metres)
+    yield "POSITION", "", positions if order.meters == 1 else positions * np.float32(order.meters)
     yield "NORMAL", "", _unit(_y_up(at(mesh.normals)), (0, 1, 0))
     if needs.tangent_uv is not None:
         yield (
@@ -254,8 +254,8 @@ def _attributes(order: Order, corners: Indices, needs: Needs) -> Iterator[tuple[
         np.subtract(1, uv[:, 1], out=uv[:, 1])
         yield f"TEXCOORD_{index}", origin, uv
 
-    if mesh.colours:
-        yield from _colours(order, dict(zip(mesh.layout.colours, map(at, mesh.colours))), needs)
+    if mesh.colors:
+        yield from _colors(order, dict(zip(mesh.layout.colors, map(at, mesh.colors))), needs)
     if mesh.joints is not None and mesh.weights is not None:
         for index in range(mesh.joints.shape[1] // 4):
             columns = slice(index * 4, index * 4 + 4)
@@ -263,20 +263,20 @@ def _attributes(order: Order, corners: Indices, needs: Needs) -> Iterator[tuple[
             yield f"WEIGHTS_{index}", "", mesh.weights[vertices, columns]
 
 
-def _colours(order: Order, colours: dict[str, Rows], needs: Needs) -> Iterator[tuple[str, object, Rows]]:
-    own = [name for name in colours if name not in order.mesh.layout.borrowed]
-    if not own and needs.colour is None and needs.alpha is None:
+def _colors(order: Order, colors: dict[str, Rows], needs: Needs) -> Iterator[tuple[str, object, Rows]]:
+    own = [name for name in colors if name not in order.mesh.layout.borrowed]
+    if not own and needs.color is None and needs.alpha is None:
         return
     # glTF multiplies the base color by the first set, so that one is white where the material reads none.
-    first = np.ones((len(next(iter(colours.values()))), 4 if needs.alpha in colours else 3), np.float32)
-    if needs.colour in colours:
-        rgb = colours[needs.colour][:, :3]
+    first = np.ones((len(next(iter(colors.values()))), 4 if needs.alpha in colors else 3), np.float32)
+    if needs.color in colors:
+        rgb = colors[needs.color][:, :3]
         first[:, :3] = rgb if order.to_rec709 is None else rgb @ order.to_rec709.T
-    if needs.alpha in colours:
-        first[:, 3] = colours[needs.alpha][:, 3]
-    yield "COLOR_0", (needs.colour, needs.alpha), first.clip(0, 1)
-    for index, name in enumerate((name for name in own if name != needs.colour), 1):
-        yield f"COLOR_{index}", name, colours[name].clip(0, 1)
+    if needs.alpha in colors:
+        first[:, 3] = colors[needs.alpha][:, 3]
+    yield "COLOR_0", (needs.color, needs.alpha), first.clip(0, 1)
+    for index, name in enumerate((name for name in own if name != needs.color), 1):
+        yield f"COLOR_{index}", name, colors[name].clip(0, 1)
 
 
 def _y_up(rows: Rows) -> Rows:

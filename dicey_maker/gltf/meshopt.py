@@ -31,7 +31,7 @@ def _counts(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
 
 
 def _paired(values: Octets, bits: int) -> Octets:
-    """Each two neighbours in one byte, the first in the higher bits."""
+    """Each two neighbors in one byte, the first in the higher bits."""
     words = values.view(np.uint16)
     return (words << bits | words >> 8).astype(np.uint8)
 

@@ -13,7 +13,7 @@ from ..gltf import reading, registry
 from ..gltf.document import GENERATOR, LIGHTS
 from ..gltf.elements import Json
 from ..gltf.targets import LIGHT_UNIT, TARGETS
-from ..rules.behaviours import is_number
+from ..rules.behaviors import is_number
 from ..rules.findings import Findings
 from ..rules.refusal import Refusal
 from ..rules.wording import listed
@@ -82,8 +82,8 @@ class ImportHooks:
         if node.extras is not None and not isinstance(node.extras, dict):
             self._findings.add(name, "Its extras are left out, since they are not a JSON object.")
         if stored.STAGE in ours:
-            metres = bpy.context.scene.unit_settings.scale_length
-            ours[stored.STAGE] = {side: length / metres for side, length in ours[stored.STAGE].items()}
+            meters = bpy.context.scene.unit_settings.scale_length
+            ours[stored.STAGE] = {side: length / meters for side, length in ours[stored.STAGE].items()}
         if ours.pop(locked.KEY, False):
             self._locked.add(index)
         theirs = {key: _widened(value) for key, value in found.items() if key not in _TRANSLATED}
@@ -97,12 +97,12 @@ class ImportHooks:
 
     def gather_import_light_after_hook(self, vnode: Any, _obj: Object, light: Light, gltf: Any) -> None:
         index = gltf.data.nodes[vnode.light_node_idx].extensions[LIGHTS]["light"]
-        body, metres = _lights(gltf.data)[index], bpy.context.scene.unit_settings.scale_length
+        body, meters = _lights(gltf.data)[index], bpy.context.scene.unit_settings.scale_length
         if is_number(reach := body.get("range")) and reach > 0:
-            light.use_custom_distance, light.cutoff_distance = True, reach / metres
+            light.use_custom_distance, light.cutoff_distance = True, reach / meters
         # The importer scales places by the Unit Scale, and neither light nor cameras.
         if light.type != "SUN":
-            light.energy /= metres**2
+            light.energy /= meters**2
         if light.type == "SPOT" and self._blends_by_cosine:
             inner, outer = (math.cos(body["spot"][f"{side}ConeAngle"]) for side in ("inner", "outer"))
             light.spot_blend = (inner - outer) / (1 - outer)

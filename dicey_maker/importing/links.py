@@ -4,7 +4,7 @@ from bpy.types import Object
 
 from ..gamedata import extras, reference
 from ..gltf.elements import Json
-from ..rules import behaviours
+from ..rules import behaviors
 from ..scene.storage import linked, stored
 
 
@@ -15,6 +15,6 @@ def restore(found: dict[Object, Json]) -> None:
         for key, value in own.items():
             aimed = reference.replaced(value, lambda link: by_id.get(link[reference.KEY], link))
             if aimed != value and key == stored.BEHAVIORS:
-                linked.store(obj, linked.pointers(obj, behaviours.read_stored(aimed)[0]))
+                linked.store(obj, linked.pointers(obj, behaviors.read_stored(aimed)[0]))
             elif aimed != value and not extras.is_ours(key):
                 obj[key] = aimed

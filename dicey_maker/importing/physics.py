@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..gamedata.physics import BODY, MESH_NODE, SHAPE_NODE, SHAPE_TYPES, SHAPES
-from ..rules.behaviours import is_vector
+from ..rules.behaviors import is_vector
 from ..rules.findings import Findings
 from ..rules.physics import Physics
 from ..rules.refusal import Refusal

@@ -67,15 +67,15 @@ def _view() -> Json | None:
     ]
     if not areas:
         return None
-    data, metres = (
+    data, meters = (
         max(areas, key=lambda area: area.width * area.height).spaces[0].region_3d,
         bpy.context.scene.unit_settings.scale_length,
     )
     world = TO_GLTF @ np.array(data.view_matrix.inverted_safe())
-    world[:3, 3] *= metres
+    world[:3, 3] *= meters
     focus, zoom = (
-        TO_GLTF[:3, :3] @ data.view_location * metres,
-        data.window_matrix[1][1] / (1 if data.is_perspective else metres),
+        TO_GLTF[:3, :3] @ data.view_location * meters,
+        data.window_matrix[1][1] / (1 if data.is_perspective else meters),
     )
     found = {"matrix": world.T.ravel(), "focus": focus, "zoom": zoom}
     return {key: np.nan_to_num(value).tolist() for key, value in found.items()} | {

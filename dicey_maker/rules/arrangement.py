@@ -79,12 +79,12 @@ def distributed(lows: Floats, highs: Floats) -> Floats:
 
 
 def arranged(origins: Floats, pattern: str, pitch: float) -> Motion:
-    """A row, a grid or a ring about the same centre, with neighbours `pitch` apart and in their present order."""
+    """A row, a grid or a ring about the same center, with neighbors `pitch` apart and in their present order."""
     choice(pattern, PATTERNS)
     if not (math.isfinite(pitch) and pitch > 0):
         raise Refusal("The spacing must be a finite number above 0.")
-    count, centre = len(origins), origins[:, :2].mean(axis=0)
-    x, y = (origins[:, :2] - centre).T
+    count, center = len(origins), origins[:, :2].mean(axis=0)
+    x, y = (origins[:, :2] - center).T
     places = np.arange(count)
     if pattern == "RING":
         order = np.argsort(np.arctan2(y, x), kind="stable")
@@ -96,20 +96,20 @@ def arranged(origins: Floats, pattern: str, pitch: float) -> Motion:
         order = from_far[np.lexsort((x[from_far], places // columns))]
         spots = np.column_stack([places % columns, -(places // columns)]).astype(float)
     result = origins.copy()
-    result[order, :2] = centre + (spots - spots.mean(axis=0)) * pitch
+    result[order, :2] = center + (spots - spots.mean(axis=0)) * pitch
     return Motion(result)
 
 
 def honeycomb(origins: Floats, grid: Grid) -> Motion:
-    """A board of hexagons about the cell at the centre. The nearer to that, the nearer they stay."""
-    centre, result = origins.mean(axis=0), origins.copy()
-    order = np.linalg.norm((origins - centre)[:, :2], axis=1).argsort(kind="stable")
-    result[order, :2] = grid.middles(np.add(grids.spiral(len(origins), grid.shape), grid.cell_at(centre)))
+    """A board of hexagons about the cell at the center. The nearer to that, the nearer they stay."""
+    center, result = origins.mean(axis=0), origins.copy()
+    order = np.linalg.norm((origins - center)[:, :2], axis=1).argsort(kind="stable")
+    result[order, :2] = grid.middles(np.add(grids.spiral(len(origins), grid.shape), grid.cell_at(center)))
     return Motion(result)
 
 
-def facing_centre(origins: Floats, worlds: Floats) -> Motion:
-    """Each turns about Z until its front, which is -Y, faces the centre. One that lies on its back goes by its X."""
+def facing_center(origins: Floats, worlds: Floats) -> Motion:
+    """Each turns about Z until its front, which is -Y, faces the center. One that lies on its back goes by its X."""
     x, y = (origins - origins.mean(axis=0)).T[:2]
     angles = np.arctan2(y, x) - math.pi / 2 - np.arctan2(worlds[:, 1, 0], worlds[:, 0, 0])
     return Motion(origins, np.array([matrices.rotation(unit("Z"), angle) for angle in angles]))

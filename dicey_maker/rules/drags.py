@@ -33,7 +33,7 @@ def on_plane(origin: Floats, direction: Floats, point: Floats, normal: Floats) -
 
 @dataclass
 class Drag:
-    """`mode` is MOVE, ROTATE or SCALE. `axes` are the handle's: "X", "XY", or "XYZ" for the centre."""
+    """`mode` is MOVE, ROTATE or SCALE. `axes` are the handle's: "X", "XY", or "XYZ" for the center."""
 
     mode: str
     axes: str

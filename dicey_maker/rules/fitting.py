@@ -26,7 +26,7 @@ class Shape:
     kind: str
     size: Floats
     frame: Floats
-    centre: Floats
+    center: Floats
     soup: Soup | None = None
 
 
@@ -34,27 +34,27 @@ def fit(soup: Soup, kind: str, is_still: bool, hull: Callable[[Floats], Soup]) -
     if not len(points := soup[0]):
         raise Refusal("It has no faces.")
     low, high = points.min(axis=0), points.max(axis=0)
-    size, centre = high - low, (low + high) / 2
+    size, center = high - low, (low + high) / 2
     if np.sort(size)[1] <= _FLAT * size.max():
         raise Refusal("It is a line or a point. Give it a size.")
     if kind == "AUTO":
-        kind = _primitive(soup, size, centre) or ("MESH" if is_still else "HULL")
+        kind = _primitive(soup, size, center) or ("MESH" if is_still else "HULL")
     if kind == "MESH":
-        return Shape(kind, size, np.eye(4), centre, soup)
+        return Shape(kind, size, np.eye(4), center, soup)
     if kind == "HULL":
         spreads = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
         if spreads[-1] <= _FLAT * spreads[0]:
             raise Refusal("It is flat, so it has no hull. Use a box.")
         return Shape(kind, size, np.eye(4), _centroid(soup := hull(points)), soup)
-    axis = {"CAPSULE": 2 - int(size[::-1].round(5).argmax()), "CYLINDER": _round_axis(points - centre)}.get(
+    axis = {"CAPSULE": 2 - int(size[::-1].round(5).argmax()), "CYLINDER": _round_axis(points - center)}.get(
         kind, 2
     )
-    order, frame = [(axis + 1) % 3, (axis + 2) % 3, axis], matrices.translation(centre)
+    order, frame = [(axis + 1) % 3, (axis + 2) % 3, axis], matrices.translation(center)
     frame[:3, :3], size = np.eye(3)[:, order], size[order].clip(_THINNEST * size.max())
     if kind != "BOX":
         width = size.max() if kind == "SPHERE" else size[:2].max()
         size = np.array([width, width, size[2] if kind == "CYLINDER" else size.max()])
-    return Shape(kind, size, frame, centre)
+    return Shape(kind, size, frame, center)
 
 
 def area(soup: Soup) -> float:
@@ -72,9 +72,9 @@ def _round_axis(offsets: Floats) -> int:
     return int(np.multiply(volumes, (1, 1, 1 - _NEARLY)).argmin())
 
 
-def _primitive(soup: Soup, size: Floats, centre: Floats) -> str | None:
+def _primitive(soup: Soup, size: Floats, center: Floats) -> str | None:
     """Its area tells a closed one from a room without a ceiling."""
-    offsets, slack = soup[0] - centre, _NEARLY * size.min()
+    offsets, slack = soup[0] - center, _NEARLY * size.min()
 
     is_on_side = size / 2 - np.abs(offsets) < slack
     if is_on_side.any(axis=1).all() and math.isclose(area(soup), 2 * size @ np.roll(size, 1), rel_tol=_FLAT):

@@ -20,7 +20,7 @@ SHAPES = {
 _ROW = math.sqrt(3) / 2
 _PITCHES = {"SQUARE": (1, -1), "POINTY": (0.5, -_ROW), "FLAT": (_ROW, -0.5)}
 # Counterclockwise from +X.
-_NEIGHBOURS: dict[str, tuple[Cell, ...]] = {
+_NEIGHBORS: dict[str, tuple[Cell, ...]] = {
     "SQUARE": ((1, 0), (0, -1), (-1, 0), (0, 1)),
     "POINTY": ((2, 0), (1, -1), (-1, -1), (-2, 0), (-1, 1), (1, 1)),
     "FLAT": ((1, -1), (0, -2), (-1, -1), (-1, 1), (0, 2), (1, 1)),
@@ -28,7 +28,7 @@ _NEIGHBOURS: dict[str, tuple[Cell, ...]] = {
 
 
 class Grid(NamedTuple):
-    """`step` is the distance between neighbours, and `origin` the middle of one cell."""
+    """`step` is the distance between neighbors, and `origin` the middle of one cell."""
 
     step: float
     shape: Shape = "SQUARE"
@@ -39,13 +39,13 @@ class Grid(NamedTuple):
         return self.shape != "SQUARE"
 
     @property
-    def neighbours(self) -> tuple[Cell, ...]:
-        return _NEIGHBOURS[self.shape]
+    def neighbors(self) -> tuple[Cell, ...]:
+        return _NEIGHBORS[self.shape]
 
     @property
     def directions(self) -> Floats:
-        """The unit vector to each neighbour."""
-        return np.multiply(self.neighbours, _PITCHES[self.shape], dtype=float)
+        """The unit vector to each neighbor."""
+        return np.multiply(self.neighbors, _PITCHES[self.shape], dtype=float)
 
     def middles(self, cells: ArrayLike) -> Floats:
         return np.multiply(cells, _PITCHES[self.shape], dtype=float) * self.step + self.origin
@@ -66,10 +66,10 @@ class Grid(NamedTuple):
         return np.append(self.middles(self.cell_at(point)), point[2:])
 
     def beside(self, point: Floats, direction: Floats) -> Floats:
-        """The middle of the next cell that way. Between two neighbours, it zigzags so as to keep its line."""
+        """The middle of the next cell that way. Between two neighbors, it zigzags so as to keep its line."""
         across, down = self.cell_at(point)
         lean = np.array([1e-3, 1e-3]) * (-1 if across % 2 else 1)
-        step = self.neighbours[int((self.directions @ (direction[:2] + lean)).argmax())]
+        step = self.neighbors[int((self.directions @ (direction[:2] + lean)).argmax())]
         return np.append(self.middles((across + step[0], down + step[1])), point[2:])
 
     def holding(self, width: float) -> "Grid":
@@ -79,7 +79,7 @@ class Grid(NamedTuple):
 
 def spiral(count: int, shape: Shape) -> list[Cell]:
     """The hexagons around one, ring by ring."""
-    sides, cells, ring = _NEIGHBOURS[shape], [(0, 0)], 0
+    sides, cells, ring = _NEIGHBORS[shape], [(0, 0)], 0
     while len(cells) < count:
         ring += 1
         for (a, b), (c, d) in zip(sides, sides[2:] + sides[:2]):

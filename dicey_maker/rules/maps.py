@@ -14,12 +14,12 @@ CELL = 2.0
 FLOOR = "."
 
 _MOST_NOTES, _FARTHEST_WALL = 20, 8
-Colour = tuple[float, float, float]
+Color = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
 class Piece:
-    """What a character stands for. The colour is sRGB.
+    """What a character stands for. The color is sRGB.
 
     A `prefab` takes the place of the plain shape, turned by `angle`. If it `turns`, it also lies along
     the walls beside it, and where those meet, a `corner`, a `tee` or a `crossing` can take its place. It stands at a
@@ -28,7 +28,7 @@ class Piece:
 
     name: str
     shape: str
-    colour: Colour
+    colour: Color
     prefab: str = ""
     angle: float = 0.0
     turns: bool = False
@@ -62,7 +62,7 @@ DEFAULT_LEGEND: Legend = {
 
 
 class Spot(NamedTuple):
-    """All that decides what stands in one layer of a cell. A side is an index among the grid's neighbours."""
+    """All that decides what stands in one layer of a cell. A side is an index among the grid's neighbors."""
 
     piece: Piece
     # The sides that have a wall.
@@ -78,7 +78,7 @@ Key = tuple[int, int, bool]
 
 
 def lay_out(found: Map, legend: Legend) -> dict[Key, Spot]:
-    floor, sides = legend.get(FLOOR, DEFAULT_LEGEND[FLOOR]), Grid(1, found.shape).neighbours
+    floor, sides = legend.get(FLOOR, DEFAULT_LEGEND[FLOOR]), Grid(1, found.shape).neighbors
     pieces = {cell: legend.get(character, floor) for cell, character in found.characters.items()}
 
     def joins(across: int, down: int) -> frozenset[int]:

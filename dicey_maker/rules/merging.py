@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import behaviours, tags
+from . import behaviors, tags
 
 
 def merged(base: Any, theirs: Any, ours: Any) -> Any:
@@ -22,19 +22,19 @@ def stored_tags(base: Any, theirs: Any, ours: Any) -> Any:
     return ours if set(valid) == set(own.valid) else tags.TagList(valid[: tags.MAX_TAGS], own.invalid).text
 
 
-def stored_behaviours(base: Any, theirs: Any, ours: Any) -> Any:
+def stored_behaviors(base: Any, theirs: Any, ours: Any) -> Any:
     """Damaged text is the artist's to mend, so it stays."""
     # A reference is None here, which to a merge is absent. So it goes in the form that a file has.
     was, new, own = (
         {
             b["type"]: {k: {"type": "Object"} if v is None else v for k, v in b.items()}
-            for b in behaviours.read_stored(each)[0]
+            for b in behaviors.read_stored(each)[0]
         }
         for each in (base, theirs, ours)
     )
     result = merged(was, new, own)
     return (
         ours
-        if result == own or behaviours.read_stored(ours)[1]
-        else behaviours.stored_text(list(result.values()))
+        if result == own or behaviors.read_stored(ours)[1]
+        else behaviors.stored_text(list(result.values()))
     )

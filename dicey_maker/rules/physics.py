@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .behaviours import is_number
+from .behaviors import is_number
 from .refusal import Refusal
 from .wording import quoted
 

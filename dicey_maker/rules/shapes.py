@@ -15,10 +15,10 @@ _ROUND = 24
 _SQUARE = math.sqrt(0.5)
 
 
-def _arc(radius: float, centre: tuple[float, float], start: float, end: float, steps: int) -> Profile:
+def _arc(radius: float, center: tuple[float, float], start: float, end: float, steps: int) -> Profile:
     angles = np.radians(np.linspace(start, end, steps + 1))
     return [
-        (round(centre[0] + radius * math.cos(a), 6), round(centre[1] + radius * math.sin(a), 6))
+        (round(center[0] + radius * math.cos(a), 6), round(center[1] + radius * math.sin(a), 6))
         for a in angles
     ]
 

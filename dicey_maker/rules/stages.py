@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .behaviours import is_number
+from .behaviors import is_number
 from .matrices import Floats
 from .refusal import Refusal
 

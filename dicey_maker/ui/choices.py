@@ -20,7 +20,7 @@ SCALE_MODES = [
 AXES = [(axis, axis, f"The world's {axis} axis") for axis in arrangement.AXES]
 EDGES = [
     ("MIN", "Min", "The low edges"),
-    ("CENTRE", "Centre", "The middles"),
+    ("CENTRE", "Center", "The middles"),
     ("MAX", "Max", "The high edges"),
 ]
 PATTERNS = [

@@ -9,22 +9,22 @@ from bpy import props
 from bpy.types import Context, PropertyGroup
 
 from ..gltf.nodes import to_blender_vector, to_gltf_vector
-from ..rules import behaviour_types
-from ..rules.behaviour_types import Field
+from ..rules import behavior_types
+from ..rules.behavior_types import Field
 from ..rules.physics import Physics
 from ..rules.refusal import Refusal
-from ..scene.edits import behaviours, physics, selection
+from ..scene.edits import behaviors, physics, selection
 from ..scene.storage import type_file
 from ..scene.things import colliders
 from ..scene.transforms import channels
 from . import overview
 
-# So many values can be edited in the panel. A behaviour's dialog has any number.
+# So many values can be edited in the panel. A behavior's dialog has any number.
 COUNT = 48
 
 
 class Row(NamedTuple):
-    behaviour: str
+    behavior: str
     name: str
     field: Field
     value: Any
@@ -37,19 +37,19 @@ def rows(context: Context) -> list[Row]:
 
     def read() -> list[Row]:
         types = type_file.read()
-        own, everyones = behaviours.of(view.primary, types), behaviours.distinct(view.selected, types)
-        found, guessed = [], behaviour_types.in_use(own)
-        for behaviour in own:
-            name = behaviour["type"]
-            mixed = behaviours.mixed(everyones, name)
+        own, everyones = behaviors.of(view.primary, types), behaviors.distinct(view.selected, types)
+        found, guessed = [], behavior_types.in_use(own)
+        for behavior in own:
+            name = behavior["type"]
+            mixed = behaviors.mixed(everyones, name)
             for key, field in (guessed[name].fields | types.get(name, guessed[name]).fields).items():
-                is_broken = bool(field.wanted_instead_of(behaviour[key]))
+                is_broken = bool(field.wanted_instead_of(behavior[key]))
                 found.append(
                     Row(
                         name,
                         key,
                         field,
-                        field.start if is_broken else behaviour[key],
+                        field.start if is_broken else behavior[key],
                         is_broken or key in mixed,
                     )
                 )
@@ -59,8 +59,8 @@ def rows(context: Context) -> list[Row]:
 
 
 def assign(context: Context, row: Row, value: Any) -> None:
-    behaviour = {"type": row.behaviour, row.name: row.field.limited(value)}
-    behaviours.add(selection.selected(context.view_layer), behaviour, [row.name], to_all=False)
+    behavior = {"type": row.behavior, row.name: row.field.limited(value)}
+    behaviors.add(selection.selected(context.view_layer), behavior, [row.name], to_all=False)
 
 
 def short(value: Any) -> Any:
@@ -76,7 +76,7 @@ def _get(index: int, kind: str) -> Any:
             if kind == "INTEGER":
                 return max(-(2**31), min(int(row.value), 2**31 - 1))
             return to_blender_vector(row.value) if kind == "VECTOR" else row.value
-    return behaviour_types.KINDS[kind][2]
+    return behavior_types.KINDS[kind][2]
 
 
 def _set(index: int, kind: str, value: Any) -> None:
@@ -102,7 +102,7 @@ _DECLARE = {
 def _declared(index: int, kind: str) -> object:
     return _DECLARE[kind](
         name="Value",
-        description="For every selected object that has this behaviour",
+        description="For every selected object that has this behavior",
         options=set(),
         get=lambda _: _get(index, kind),
         set=lambda _, value: _set(index, kind, value),

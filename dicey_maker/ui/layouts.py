@@ -113,7 +113,7 @@ class ListRow:
         self.end.alignment = "RIGHT"
 
     def name_button(self, operator: str, text: str, icon: str = "NONE", **arguments: Any) -> None:
-        """A flat button that fills the name's room, with its text at the left, where Blender would centre it."""
+        """A flat button that fills the name's room, with its text at the left, where Blender would center it."""
         flat: dict[str, Any] = {"emboss": False}
         share = (_width(text) + _PILL_PADDING + (0 if icon == "NONE" else _ICON)) / self._name_width
         has_room = share < 0.8

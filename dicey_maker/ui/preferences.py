@@ -10,7 +10,7 @@ from .tool import keys
 ADDON = __name__.removesuffix(".ui.preferences")
 
 
-def _colour(name: str, description: str, default: tuple[float, ...]) -> object:
+def _color(name: str, description: str, default: tuple[float, ...]) -> object:
     return FloatVectorProperty(
         name=name, description=description, subtype="COLOR_GAMMA", size=4, min=0, max=1, default=default
     )
@@ -26,15 +26,16 @@ class DiceyPreferences(AddonPreferences):
             (
                 "TABLE",
                 "Table",
-                "Shift+click adds, Ctrl+box adds, and a box takes objects by the centre of their bounds",
+                "Shift+click adds, Ctrl+box adds, and a box takes objects by the center of their bounds",
             ),
             ("STAGE", "Stage", "Shift+click adds, Ctrl+box toggles, and a box takes objects by their origin"),
             ("MAKER", "Maker", "Shift+click toggles, Ctrl+box adds, and a box takes all that it touches"),
         ],
     )
-    primary_colour: _colour("Primary", "The bounds of the primary object", (0.1, 0.9, 1, 1))
-    member_colour: _colour("Other Selected", "The bounds of the other selected objects", (1, 0.7, 0.1, 1))
-    zone_colour: _colour("Stage Zones", "The outline and fill of stage zones", (0.3, 1, 0.5, 1))
+    # Stored under this spelling.
+    primary_colour: _color("Primary", "The bounds of the primary object", (0.1, 0.9, 1, 1))
+    member_colour: _color("Other Selected", "The bounds of the other selected objects", (1, 0.7, 0.1, 1))
+    zone_colour: _color("Stage Zones", "The outline and fill of stage zones", (0.3, 1, 0.5, 1))
 
     def draw(self, context: Context) -> None:
         layout = self.layout

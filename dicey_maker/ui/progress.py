@@ -42,7 +42,7 @@ class WithProgress:
         try:
             if event.type == "ESC":
                 client.cancel()
-                self.report({"WARNING"}, f"Cancelled. {self.kept_on_cancel}")
+                self.report({"WARNING"}, f"Canceled. {self.kept_on_cancel}")
             else:
                 result = attempt(self, lambda: self._advance(context))
         finally:

@@ -9,8 +9,8 @@ from ..gamedata import extensions
 from ..scene.storage import settings, stored, trash_records
 from . import fields, handlers, lists, prefab_palette, preferences, session, shelf, tag_field
 from .operators import (
-    behaviour_types,
-    behaviours,
+    behavior_types,
+    behaviors,
     building,
     check,
     files,
@@ -47,8 +47,8 @@ _MODULES = (
         hierarchy,
         building,
         prefabs,
-        behaviours,
-        behaviour_types,
+        behaviors,
+        behavior_types,
         physics,
         files,
         check,
@@ -81,7 +81,7 @@ def register(undo: ExitStack) -> None:
     for owner, name, group in _POINTERS:
         setattr(owner, name, PointerProperty(type=group))
         undo.callback(delattr, owner, name)
-    bpy.types.Material.dicey_base_color = inspector.declare_base_colour()
+    bpy.types.Material.dicey_base_color = inspector.declare_base_color()
     undo.callback(delattr, bpy.types.Material, "dicey_base_color")
     for name, item in _MENU_ITEMS:
         getattr(bpy.types, name).append(item)

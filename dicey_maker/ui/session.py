@@ -29,7 +29,7 @@ def _redraw(_session: PropertyGroup, _context: Context) -> None:
 JOBS = [
     ("EDIT", "Edit", "Parent, copy, arrange and inspect"),
     ("BUILD", "Build", "Prefabs, kits and maps"),
-    ("PLAY", "Play", "Physics, markers and behaviours"),
+    ("PLAY", "Play", "Physics, markers and behaviors"),
     ("EXPORT", "Export", "Preview, export and check"),
 ]
 _CELL = "CELL"
@@ -51,7 +51,7 @@ class DiceySession(PropertyGroup):
         name="Pivot",
         description="What the gizmo, the arrow keys and Group Edit's rotation turn about",
         items=[
-            ("CENTRE", "Centre", "The mean of the movable objects' origins"),
+            ("CENTRE", "Center", "The mean of the movable objects' origins"),
             ("PRIMARY", "Primary", "The primary object's origin"),
         ],
         update=_redraw,
@@ -69,7 +69,7 @@ class DiceySession(PropertyGroup):
     )
     rotate_axis: EnumProperty(name="Axis", items=choices.AXES, default="Z")
     align_axis: EnumProperty(name="Axis", items=choices.AXES)
-    face_centre: BoolProperty(
+    face_center: BoolProperty(
         name="Ring Faces the Center", description="Turn each front, which is -Y, inward"
     )
     mode: EnumProperty(name="Mode", items=choices.TOOL_MODES, default="MOVE", update=_redraw)
@@ -82,7 +82,7 @@ class DiceySession(PropertyGroup):
     grid: EnumProperty(
         name="Grid Step",
         description="The step for snapping, nudging, duplicating and placing",
-        items=[(str(step), f"{step:g} m", f"A grid step of {step:g} metres") for step in nudges.GRID_STEPS]
+        items=[(str(step), f"{step:g} m", f"A grid step of {step:g} meters") for step in nudges.GRID_STEPS]
         + [(_CELL, "Cell Size", "Your own step, which maps have too")],
         default="0.5",
         update=_redraw,
@@ -99,7 +99,7 @@ class DiceySession(PropertyGroup):
         update=_redraw,
     )
     folder: StringProperty(description="The folder that is picked in the hierarchy")
-    show_tag_colours: BoolProperty(
+    show_tag_colors: BoolProperty(
         name="Tint by Tag",
         description="Tint each object that has a tag with a color",
         default=True,
@@ -161,7 +161,7 @@ class DiceySession(PropertyGroup):
         settings.map_cell, settings.cell_shape, self.grid = grid.step, grid.shape, _CELL
 
     def pivot_object(self, context: Context) -> Object | None:
-        """None stands for the centre."""
+        """None stands for the center."""
         return selection.primary(context.view_layer) if self.pivot == "PRIMARY" else None
 
     def picked_folder(self, context: Context) -> Collection | None:

@@ -9,7 +9,7 @@ import bpy
 import pytest
 
 from dicey_maker import api
-from dicey_maker.rules.behaviours import BUILT_IN
+from dicey_maker.rules.behaviors import BUILT_IN
 from tests.support import browser, make, rendering
 from tests.support.make import node
 
@@ -57,9 +57,9 @@ def test_the_world_lights_it_as_in_cycles(is_varied, export):
     scene = bpy.context.scene
     scene.world, scene.render.resolution_x = make.world_of((0.3, 0.5, 0.8)), scene.render.resolution_y
     if is_varied:
-        colour = scene.world.node_tree.nodes["Background"].inputs["Color"]
+        color = scene.world.node_tree.nodes["Background"].inputs["Color"]
         node(
-            colour,
+            color,
             "VectorMath",
             0,
             lambda s: node(s, "TexCoord", "Generated"),

@@ -170,7 +170,7 @@ def test_a_vertex_instancers_child_appears_only_as_instances(export):
     assert len(export().triangles()) == 0
 
 
-def test_plain_materials_uv_sets_colours_and_slots_agree_with_blenders_exporter(tmp_path, export, bundled):
+def test_plain_materials_uv_sets_colors_and_slots_agree_with_blenders_exporter(tmp_path, export, bundled):
     painted = make.textured(
         make.png(tmp_path / "a.png", (9, 9, 9, 128)), Emission_Color=(1, 0.5, 0, 1), Emission_Strength=4
     )
@@ -193,9 +193,9 @@ def test_plain_materials_uv_sets_colours_and_slots_agree_with_blenders_exporter(
     mesh.materials.append(make.material("Second"))
     mesh.polygons[2].material_index = mesh.polygons[4].material_index = 1
     mesh.uv_layers.new(name="Second").uv[3].vector = (0.3, 0.9)
-    colours = make.cube("Tinted", (3, 0, 0), tinted).data.color_attributes
-    colours.new("Col", "BYTE_COLOR", "CORNER").data[2].color = (0.2, 0.4, 0.6, 1)
-    colours.default_color_name = "Col"
+    colors = make.cube("Tinted", (3, 0, 0), tinted).data.color_attributes
+    colors.new("Col", "BYTE_COLOR", "CORNER").data[2].color = (0.2, 0.4, 0.6, 1)
+    colors.default_color_name = "Col"
     own = make.thing("Own", mesh, (0, 3, 0)).material_slots[0]
     own.link, own.material = "OBJECT", make.material("Mine", Metallic=1, Alpha=0.5)
     compare.assert_same_look(export(), bundled())

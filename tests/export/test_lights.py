@@ -11,8 +11,8 @@ from tests.support import browser, make, rendering
 from tests.support.make import node, obj
 
 
-def lit_floor(kind, metres=1):
-    bpy.context.scene.unit_settings.scale_length = metres
+def lit_floor(kind, meters=1):
+    bpy.context.scene.unit_settings.scale_length = meters
     bpy.ops.mesh.primitive_plane_add(size=20)
     bpy.context.object.data.materials.append(paint := make.material())
     node(make.surface(paint), "BsdfDiffuse", 0, (0.7, 0.5, 0.3))
@@ -28,10 +28,10 @@ def lit_floor(kind, metres=1):
 
 @browser.needed
 @pytest.mark.parametrize(
-    ("kind", "metres"), [("POINT", 1), ("SPOT", 1), ("SUN", 1), ("AREA", 1), ("POINT", 0.1)]
+    ("kind", "meters"), [("POINT", 1), ("SPOT", 1), ("SUN", 1), ("AREA", 1), ("POINT", 0.1)]
 )
-def test_plain_three_draws_what_cycles_renders(kind, metres, export):
-    lit_floor(kind, metres)
+def test_plain_three_draws_what_cycles_renders(kind, meters, export):
+    lit_floor(kind, meters)
     drawn, _ = browser.draw(export().path)
     drawn[..., 3] = (rendered := rendering.render())[..., 3]
     assert rendering.difference(rendered, drawn) < 0.04
@@ -62,7 +62,7 @@ def test_a_light_in_candela_from_another_exporter(bundled):
     assert obj("Lamp").data.energy == pytest.approx(200, rel=1e-4)
 
 
-def test_lengths_are_metres_and_come_back_as_they_were(export):
+def test_lengths_are_meters_and_come_back_as_they_were(export):
     lit_floor("POINT", 0.01)
     make.keyed(make.cube(at=(100, 0, 0)), (100, 0, 200))
     gltf = export()
@@ -76,7 +76,7 @@ def test_lengths_are_metres_and_come_back_as_they_were(export):
     assert found == pytest.approx((20, 20, 200, 5), rel=1e-3)
 
 
-def test_the_worlds_colour(export):
+def test_the_worlds_color(export):
     bpy.context.scene.world = make.world_of((0.2, 0.3, 0.4), 2)
     make.cube()
     gltf, small = export(), export("small.glb", target="SMALL_WORLD")

@@ -11,7 +11,7 @@ from dicey_maker.export import exporter
 from dicey_maker.export.cache import memory
 from dicey_maker.export.materials import wearers
 from dicey_maker.gltf.options import ExportOptions
-from dicey_maker.rules import colours
+from dicey_maker.rules import colors
 from dicey_maker.worker import client
 from tests.support import make, random_material, rendering
 from tests.support.make import node, obj
@@ -37,8 +37,8 @@ def no_worker(monkeypatch):
     return lambda: monkeypatch.setattr(client, "call", lambda *_: pytest.fail("the worker was asked"))
 
 
-def image(socket, path, colour, space="sRGB", output="Color"):
-    made = node(socket, "TexImage", output, image=bpy.data.images.load(str(make.png(path, colour))))
+def image(socket, path, color, space="sRGB", output="Color"):
+    made = node(socket, "TexImage", output, image=bpy.data.images.load(str(make.png(path, color))))
     made.image.colorspace_settings.name = space
     return made
 
@@ -193,7 +193,7 @@ def test_a_directx_normal_map_has_its_green_turned(inputs, export, tmp_path):
     assert gltf.pixels(gltf["materials"][0]["normalTexture"]["index"])[0, 0, :3].tolist() == [100, 55, 230]
 
 
-def test_a_colour_that_nodes_store_on_each_instance(inputs, export):
+def test_a_color_that_nodes_store_on_each_instance(inputs, export):
     node(inputs["Base Color"], "Attribute", attribute_type="INSTANCER", attribute_name="tint")
     tree = make.scatter(make.cube("Row", (2, 0, 0)), obj("Cube")).modifiers[0].node_group
     store = make.feed(
@@ -274,7 +274,7 @@ def test_no_mipmap_has_a_seam(inputs, export):
         (0.6, 0.6, 0.6),
         data_type="RGBA",
     )
-    texels = colours.decoded(export().pixels(0)[..., :3] / 255)
+    texels = colors.decoded(export().pixels(0)[..., :3] / 255)
     assert 0.49 < texels.min() < texels.max() < 0.61
 
 
@@ -358,7 +358,7 @@ def test_a_value_that_is_no_number_is_refused(inputs, tmp_path):
         api.export(tmp_path / "out.glb")
 
 
-def test_a_cancelled_bake_leaves_no_file_and_the_next_export_works(inputs, export, tmp_path):
+def test_a_canceled_bake_leaves_no_file_and_the_next_export_works(inputs, export, tmp_path):
     node(inputs["Base Color"], "TexVoronoi").inputs["Scale"].default_value = 4.321
     steps = exporter.export(tmp_path / "out.glb", ExportOptions())
     assert next(progress for progress in steps if progress.waiting and "Baking" in progress.label)

@@ -229,16 +229,14 @@ def test_textures_are_webp_as_good_as_their_slots_need(export, tmp_path):
         "extensionsRequired"
     ]
 
-    def colours(gltf):
+    def colors(gltf):
         return {
             each["name"]: gltf.pixels(each["pbrMetallicRoughness"]["baseColorTexture"]["index"])[..., :3]
             * 1.0
             for each in gltf["materials"]
         }
 
-    errors = {
-        name: np.sqrt(np.square(own - colours(plain)[name]).mean()) for name, own in colours(web).items()
-    }
+    errors = {name: np.sqrt(np.square(own - colors(plain)[name]).mean()) for name, own in colors(web).items()}
     assert errors["Pixels"] == errors["Packed"] == 0 < errors["Photo"] < 6
     assert export("small.glb", target="WEB", max_texture=32).pixels(0).shape[0] == 32
     assert before == [(image.filepath, image.size[:], image.is_dirty) for image in bpy.data.images]

@@ -41,10 +41,10 @@ def test_unsaved_paint_arrives(source, tmp_path, export):
     elif source == "packed":
         texture.image.pack()
     make.cube(material=coated)
-    for colour in ((0, 1, 0, 1), (0, 0, 1, 1)):
-        texture.image.pixels = colour * 16
+    for color in ((0, 1, 0, 1), (0, 0, 1, 1)):
+        texture.image.pixels = color * 16
         gltf = export()
-        assert (gltf.pixels(0) == np.array(colour) * 255).all()
+        assert (gltf.pixels(0) == np.array(color) * 255).all()
     assert (texture.image.is_dirty, "KHR_materials_clearcoat" in gltf["extensionsUsed"]) == (True, True)
 
 

@@ -56,7 +56,7 @@ def test_a_room_without_a_ceiling_is_no_box(export):
 def test_scaled_mirrored_nested_and_instanced(seed, export):
     """Each shape has the extent of its mesh. The turns are right angles, so that a box's is plain to see."""
     random, kit, made = np.random.default_rng(seed), make.folder("Kit", in_scene=False), [None]
-    bpy.context.scene.unit_settings.scale_length = metres = random.choice([1, 0.5])
+    bpy.context.scene.unit_settings.scale_length = meters = random.choice([1, 0.5])
 
     def placing():
         scale = random.uniform(0.5, 2, 3) * random.choice([1, 1, -1], 3)
@@ -74,7 +74,7 @@ def test_scaled_mirrored_nested_and_instanced(seed, export):
             [cube], random.choice(["STATIC", "DYNAMIC", "KINEMATIC"]), random.choice(["AUTO", "BOX", "HULL"])
         )
     make.instance("A", kit, **placing()), make.instance("B", kit, (40, 0, 0), **placing())
-    gltf, cubes = export(), compare.viewport_triangles().reshape(8, -1, 3) * metres
+    gltf, cubes = export(), compare.viewport_triangles().reshape(8, -1, 3) * meters
     compare.assert_same_vertices(gltf.triangles())
     wanted = sorted(
         np.stack([cubes.min(axis=1), cubes.max(axis=1)], 1), key=lambda each: each.round(2).tolist()

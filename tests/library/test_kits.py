@@ -54,11 +54,11 @@ def test_a_kit_becomes_prefabs_with_one_texture_and_the_scene_stays(kit, project
         str(kit.parent).encode() in path.read_bytes() for path in project.rglob("*.*") if path.is_file()
     )
     node.assert_valid(project / "prefabs/tile.gltf")
-    catalogues = [
+    catalogs = [
         line.split(":")[1]
         for line in (project / "prefabs/blender_assets.cats.txt").read_text().splitlines()[1:]
     ]
-    assert sorted(catalogues) == ["My  Kit é", *(f"My  Kit é/{name}" for name in ("blue", "floors", "red"))]
+    assert sorted(catalogs) == ["My  Kit é", *(f"My  Kit é/{name}" for name in ("blue", "floors", "red"))]
 
     tile, banner = api.prefab_place("tile"), api.prefab_place("red banner", (4, 0, 0))
     assert (place(tile.name), place(banner.name), api.author_tags(tile)) == ((0, 0, 0), (4, 0, 0), ["kit"])
@@ -119,7 +119,7 @@ def test_what_comes_from_the_asset_browser_has_a_picture_and_is_an_instance(kit,
     bpy.context.scene.collection.children.link(collection := asset_in(project / "prefabs/blend/slab.blend"))
     assert (collection.name, collection.asset_data.catalog_id) == (
         "slab",
-        catalog.catalogue_id(f"{kit.name}/floors"),
+        catalog.catalog_id(f"{kit.name}/floors"),
     )
     assert any(collection.preview.image_pixels) and len(api.prefab_instances("slab")) == 1
     assert bpy.data.images[0].size[:] == (4, 4)

@@ -28,10 +28,10 @@ def test_a_map_is_built_tagged_and_shared_in_one_step(tmp_path, export):
     )
     assert np.allclose([start.dimensions, api.tagged("wall")[0].dimensions], [(0.4,) * 3, (2,) * 3])
     api.set_marker(api.tagged("enemy"), False)
-    colours = {
+    colors = {
         each["name"]: each["pbrMetallicRoughness"]["baseColorFactor"][0] for each in export()["materials"]
     }
-    assert (colours["wall"], colours["enemy"]) == (pytest.approx(0.089, abs=1e-3), 1)
+    assert (colors["wall"], colors["enemy"]) == (pytest.approx(0.089, abs=1e-3), 1)
 
 
 def test_the_legend_maps_characters_to_prefabs(project):
@@ -102,7 +102,7 @@ def test_a_level_of_the_first_release_is_unticked_unless_it_was_moved(export):
     assert api.build_map("#b#", "Crypt").notes == ()
 
 
-def test_a_level_is_centred_with_the_first_row_farthest():
+def test_a_level_is_centered_with_the_first_row_farthest():
     api.build_map("# #\nP")
     assert {obj.name: place(obj.name)[:2] for obj in bpy.data.objects} == {
         "wall_1": (-2, 1),

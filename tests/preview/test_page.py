@@ -133,7 +133,7 @@ def test_filtering_and_inspecting_with_names_as_text(target, page):
     assert shown.call("innerText", "#inspector h2") == "Wall"
 
 
-def test_clips_and_behaviours_run_and_it_follows_blenders_view(page):
+def test_clips_and_behaviors_run_and_it_follows_blenders_view(page):
     make.keyed(make.cube("Lift")), api.behavior_add([make.cube("Gem", (3, 0, 0))], "rotator")
     shown = page().until(
         "preview.level.named('Lift').position.y > 0.5 && preview.level.named('Gem').object.quaternion.y > 0.1"

@@ -46,7 +46,7 @@ def test_distribute_makes_even_gaps_and_keeps_the_ends(random, count):
 
 
 @given(randoms, st.integers(2, 12), st.sampled_from(arrangement.PATTERNS))
-def test_arranging_keeps_the_centre_and_the_heights(random, count, pattern):
+def test_arranging_keeps_the_center_and_the_heights(random, count, pattern):
     before = random.normal(size=(count, 3))
     after = arrangement.arranged(before, pattern, 2).origins
     gaps = np.linalg.norm(after[:, None, :2] - after[:, :2], axis=2) + np.eye(count) * 99

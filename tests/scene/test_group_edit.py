@@ -38,7 +38,7 @@ def test_a_result_that_blender_cannot_hold_is_refused():
 
 
 @pytest.mark.usefixtures("tokens")
-def test_rotate_about_the_centre_the_primary_or_in_place():
+def test_rotate_about_the_center_the_primary_or_in_place():
     act("group_rotate", angle=math.pi / 2)
     assert (place("A"), place("B")) == ((0, -1, 1), (0, 1, 3))
     act("group_rotate", angle=math.pi, in_place=True)
@@ -271,7 +271,7 @@ def test_dropping_rests_each_on_what_is_below_and_keeps_stacks():
     assert [make.place(name)[2] for name in starts] == [1.5, 2.5, 1.5, 3, 0.5]
 
 
-def test_a_ring_faces_its_centre_and_a_hexagonal_grid_makes_a_board():
+def test_a_ring_faces_its_center_and_a_hexagonal_grid_makes_a_board():
     pieces = [make.cube(f"Piece {n}", (n, n % 3, 0), rotation_euler=(0, 0, n)) for n in range(19)]
     api.group_arrange(pieces, "RING", face_center=True)
     worlds = np.array([make.world(each.name) for each in pieces])

@@ -33,7 +33,7 @@ def test_a_stage_takes_the_proportions_of_its_image(tmp_path, export):
     assert np.allclose(corners["NORMAL"], (0, 0, 1))
 
 
-def test_each_entity_gets_its_own_behaviour(export):
+def test_each_entity_gets_its_own_behavior(export):
     make.cube("A"), make.cube("B")
     make.select("A", "B")
     act("behavior_add", type="pulse")
@@ -57,16 +57,16 @@ def test_each_entity_gets_its_own_behaviour(export):
         {"type": "spin", "about": [0, 0.1, -1]},
     ]
     act("behavior_remove", type="spin")
-    assert [behaviour["min"] for behaviour in api.behaviors(obj("B"))] == [0.5]
+    assert [behavior["min"] for behavior in api.behaviors(obj("B"))] == [0.5]
     refused("behavior_add", "needs a name", type=" ")
     with pytest.raises(api.Refusal, match="must be a finite vector"):
         api.behavior_add([obj("A")], "rotator", speed=2)
 
 
 def test_apply_to_selection_leaves_unselected_objects_as_they_are():
-    grey = make.material("Grey")
+    gray = make.material("Gray")
     make.cube("Lead", material=make.material("Red", Base_Color=(1, 0, 0, 1), Alpha=0.5)), make.cube("Bare")
-    make.thing("Twin", make.cube("Other", material=grey).data)
+    make.thing("Twin", make.cube("Other", material=gray).data)
     make.select("Lead", "Bare", "Twin")
     act("material_apply")
     alphas = {
@@ -89,7 +89,7 @@ def test_paint_never_writes_into_a_linked_mesh(tmp_path):
     assert obj("Slotted").active_material.name == "Slotted"
 
 
-def test_the_inspectors_colour_shows_in_the_game_and_in_solid_view(export):
+def test_the_inspectors_color_shows_in_the_game_and_in_solid_view(export):
     material = make.cube(material=make.material()).active_material
     material.dicey_base_color = (1, 0.5, 0)
     assert (

@@ -59,9 +59,9 @@ def attempt(action):
 def test_spacing_moves_each_root_once_and_keeps_heights_and_sizes(seed):
     _, members, roots, before = start(seed)
     assert attempt(lambda: api.group_scale(members, 1.7, "SPACING")) == bool(roots)
-    centre = np.mean([before[root][:3, 3] for root in roots] or [0], axis=0)
+    center = np.mean([before[root][:3, 3] for root in roots] or [0], axis=0)
     assert_moved(
-        before, {root: matrices.translation((before[root][:3, 3] - centre) * (0.7, 0.7, 0)) for root in roots}
+        before, {root: matrices.translation((before[root][:3, 3] - center) * (0.7, 0.7, 0)) for root in roots}
     )
 
 
@@ -83,10 +83,10 @@ def test_rotation_is_rigid_in_world_space(seed):
     random, members, roots, before = start(seed)
     axis, angle = random.integers(3), random.uniform(-7, 7)
     attempt(lambda: api.group_rotate(members, angle, "XYZ"[axis]))
-    centre, turn = np.mean([before[root][:3, 3] for root in roots] or [np.zeros(3)], axis=0), np.eye(4)
+    center, turn = np.mean([before[root][:3, 3] for root in roots] or [np.zeros(3)], axis=0), np.eye(4)
     turn[:3, :3] = matrices.rotation(np.eye(3)[axis], angle)
     assert_moved(
-        before, dict.fromkeys(roots, matrices.translation(centre) @ turn @ matrices.translation(-centre))
+        before, dict.fromkeys(roots, matrices.translation(center) @ turn @ matrices.translation(-center))
     )
 
 
@@ -122,7 +122,7 @@ def test_delete_then_restore_gives_the_scene_back(seed):
 @pytest.mark.usefixtures("either_way_of_writing")
 @quick
 @seeded
-def test_a_drag_that_is_cancelled_puts_every_channel_back_exactly(seed):
+def test_a_drag_that_is_canceled_puts_every_channel_back_exactly(seed):
     def all_channels():
         names = (*channels.PLACEMENT, "matrix_parent_inverse")
         return [np.array(getattr(each, name)).tolist() for each in bpy.data.objects for name in names]
@@ -130,8 +130,8 @@ def test_a_drag_that_is_cancelled_puts_every_channel_back_exactly(seed):
     random, members, roots, before = start(seed)
     assume(roots)
     first, movable = all_channels(), Movable(members)
-    movable.apply(arrangement.turned(movable.origins, arrangement.unit("Y"), random.normal(), movable.centre))
-    movable.apply(arrangement.scaled(movable.origins, 1.5, "BOTH", movable.centre))
+    movable.apply(arrangement.turned(movable.origins, arrangement.unit("Y"), random.normal(), movable.center))
+    movable.apply(arrangement.scaled(movable.origins, 1.5, "BOTH", movable.center))
     worlds()
     assert all_channels() != first
     movable.restore()

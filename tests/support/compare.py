@@ -48,10 +48,10 @@ def _by_material(gltf, nodes):
     looks = {index: described(gltf, material) for index, material in enumerate(gltf["materials"])}
     groups = defaultdict(list)
     for _, material, values in gltf.corners(nodes):
-        colours = values.get("COLOR_0", np.ones((len(values["NORMAL"]), 3, 4)))
+        colors = values.get("COLOR_0", np.ones((len(values["NORMAL"]), 3, 4)))
         uvs = sorted(name for name in values if name.startswith("TEXCOORD"))
-        rgba = np.concatenate([colours, np.ones((len(colours), 3, 1))], axis=2)[..., :4]
-        # Blender's exporter stores colours in 16 bits, or 8.
+        rgba = np.concatenate([colors, np.ones((len(colors), 3, 1))], axis=2)[..., :4]
+        # Blender's exporter stores colors in 16 bits, or 8.
         columns = [values["POSITION"], values["NORMAL"] * 0.2, rgba * 0.2, *(values[name] for name in uvs)]
         groups[looks.get(material), len(uvs)].append(np.concatenate(columns, axis=2))
     return {key: np.concatenate(parts) for key, parts in groups.items()}
@@ -62,13 +62,13 @@ def assert_same_triangles(ours, theirs, tolerance=5e-4):
     assert ours.shape == theirs.shape
     tolerance *= max(1, np.abs(theirs[..., :3]).max(initial=0) / 50)
     tree = kdtree.KDTree(len(theirs))
-    for index, centre in enumerate(theirs[..., :3].mean(axis=1).tolist()):
-        tree.insert(centre, index)
+    for index, center in enumerate(theirs[..., :3].mean(axis=1).tolist()):
+        tree.insert(center, index)
     tree.balance()
     pairs = [
         (index, found[1])
-        for index, centre in enumerate(ours[..., :3].mean(axis=1).tolist())
-        for found in tree.find_range(centre, tolerance * 2)
+        for index, center in enumerate(ours[..., :3].mean(axis=1).tolist())
+        for found in tree.find_range(center, tolerance * 2)
     ]
     a, b = np.array(pairs, int).reshape(-1, 2).T
     gaps = np.min(
@@ -110,7 +110,7 @@ def assert_shows_viewport(gltf):
 
 
 def assert_same_vertices(triangles):
-    """Within a millimetre of the viewport's. Blender splits a quad anew in each pose, so the triangles may differ."""
+    """Within a millimeter of the viewport's. Blender splits a quad anew in each pose, so the triangles may differ."""
     sides = triangles, viewport_triangles() * bpy.context.scene.unit_settings.scale_length
     assert sides[0].shape == sides[1].shape
     sides = [np.unique(side.reshape(-1, 3), axis=0).tolist() for side in sides]
@@ -124,7 +124,7 @@ def assert_same_vertices(triangles):
 
 
 def assert_plays(gltf, frames, start=1, clips=None):
-    """Within a millimetre of Blender at each of the frames, where the clips' time starts at `start`."""
+    """Within a millimeter of Blender at each of the frames, where the clips' time starts at `start`."""
     scene = bpy.context.scene
     for frame in frames:
         scene.frame_set(math.floor(frame), subframe=frame % 1)

@@ -90,10 +90,10 @@ def feed(socket, kind, output=0, **settings):
     return node
 
 
-def png(path, colour=(200, 30, 30), size=4):
+def png(path, color=(200, 30, 30), size=4):
     from PIL import Image  # The windowed Blender, which also loads this module, has no Pillow.
 
-    Image.new("RGBA" if len(colour) == 4 else "RGB", (size, size), colour).save(path)
+    Image.new("RGBA" if len(color) == 4 else "RGB", (size, size), color).save(path)
     return path
 
 
@@ -268,12 +268,12 @@ def hairy(owner, source, count=4):
     return owner
 
 
-def world_of(colour, strength=1):
+def world_of(color, strength=1):
     made = bpy.data.worlds.new("World")
     if bpy.app.version < (5, 0):
         made.use_nodes = True
     inputs = made.node_tree.nodes["Background"].inputs
-    inputs["Color"].default_value, inputs["Strength"].default_value = (*colour, 1), strength
+    inputs["Color"].default_value, inputs["Strength"].default_value = (*color, 1), strength
     return made
 
 
@@ -295,7 +295,7 @@ def surface(of):
 
 
 def pattern(path, seed=0, channels=3, size=16, space="sRGB"):
-    """An image of four by four random colours."""
+    """An image of four by four random colors."""
     from PIL import Image
 
     cells = (

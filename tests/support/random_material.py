@@ -51,12 +51,12 @@ def grow(random, folder):
         elif "Scale" in made.inputs:
             made.inputs["Scale"].default_value = random.uniform(1, 3)
 
-    def colour(depth):
+    def color(depth):
         if not depth:
             return pick(
                 tint(), lambda s: texture(s, lambda _: "Color"), lambda s: texture(s, lambda _: "Color")
             )
-        a, b, share = colour(depth - 1), colour(depth - 1), number(depth - 1)
+        a, b, share = color(depth - 1), color(depth - 1), number(depth - 1)
         blend = pick("MIX", "MULTIPLY", "OVERLAY", "SCREEN", "DARKEN")
         return pick(
             a,
@@ -94,7 +94,7 @@ def grow(random, folder):
                 s, "Math", 0, a, b, operation=pick("MULTIPLY", "MAXIMUM", "ADD"), use_clamp=True
             ),
             lambda s: make.node(s, "MapRange", 0, a, 0, 1, 0.3, 0.9),
-            lambda s: make.node(s, "SeparateColor", random.integers(3), colour(depth - 1)),
+            lambda s: make.node(s, "SeparateColor", random.integers(3), color(depth - 1)),
         )
 
     def put(socket, value):
@@ -105,14 +105,14 @@ def grow(random, folder):
 
     def principled(socket):
         inputs = make.node(socket, "BsdfPrincipled").inputs
-        put(inputs["Base Color"], colour(2))
+        put(inputs["Base Color"], color(2))
         make.node(inputs["Roughness"], "MapRange", 0, number(1), 0, 1, 0.35, 0.9)
         extra = pick("", "Metallic", "Alpha", "Emission Color", "Normal", "Coat Weight")
         if extra == "Normal":
             height = make.node(inputs[extra], "Bump", 0, 0.5, 0.05).inputs["Height"]
             make.node(height, "TexNoise", 0).inputs["Scale"].default_value = 3
         elif extra:
-            put(inputs[extra], colour(1) if extra == "Emission Color" else number(1))
+            put(inputs[extra], color(1) if extra == "Emission Color" else number(1))
             inputs["Emission Strength"].default_value, inputs["Coat Roughness"].default_value = (
                 extra == "Emission Color",
                 0.4,
@@ -122,8 +122,8 @@ def grow(random, folder):
         return pick(
             principled,
             principled,
-            lambda s: make.node(s, "BsdfDiffuse", 0, colour(1)),
-            lambda s: make.node(s, "Emission", 0, colour(1), 1.5),
+            lambda s: make.node(s, "BsdfDiffuse", 0, color(1)),
+            lambda s: make.node(s, "Emission", 0, color(1), 1.5),
         )
 
     paint = make.material("Random")

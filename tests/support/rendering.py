@@ -15,7 +15,7 @@ SIDE = 48
 
 
 def render(samples=24, side=SIDE):
-    """Linear colours, from the bottom row up."""
+    """Linear colors, from the bottom row up."""
     scene = bpy.context.scene
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", samples, False
     scene.cycles.use_adaptive_sampling, scene.cycles.seed = False, 0
@@ -34,7 +34,7 @@ def render(samples=24, side=SIDE):
 
 def in_studio(low, high):
     """A new scene with this one's objects, a white sky, a sun, and a camera on this box."""
-    before, centre, across = bpy.context.scene, Vector((low + high) / 2), float(np.linalg.norm(high - low))
+    before, center, across = bpy.context.scene, Vector((low + high) / 2), float(np.linalg.norm(high - low))
     shown = [each for each in bpy.context.view_layer.objects if each.type != "LIGHT"]
     bpy.context.window.scene = scene = bpy.data.scenes.new("Studio")
     scene.frame_set(before.frame_current)
@@ -43,7 +43,7 @@ def in_studio(low, high):
     scene.world = make.world_of((0.6, 0.6, 0.6))
     make.light("Studio Sun", "SUN", rotation_euler=(0.7, 0, 0.3)).data.energy = 1.5
     view = Vector((0.6, -1, 0.8)).normalized()
-    scene.camera = make.thing("Studio Camera", bpy.data.cameras.new("Studio"), centre + view * across)
+    scene.camera = make.thing("Studio Camera", bpy.data.cameras.new("Studio"), center + view * across)
     scene.camera.rotation_euler = view.to_track_quat("Z", "Y").to_euler()
     lens = scene.camera.data
     lens.type, lens.ortho_scale, lens.clip_start, lens.clip_end = "ORTHO", across, across / 100, across * 3
@@ -66,9 +66,9 @@ def difference_from_export(gltf):
     """It is brought in by Blender's own importer. This ends the scene."""
     points = compare.viewport_triangles().reshape(-1, 3)
     box = points.min(axis=0), points.max(axis=0)
-    original, metres = in_studio(*box), bpy.context.scene.unit_settings.scale_length
+    original, meters = in_studio(*box), bpy.context.scene.unit_settings.scale_length
     make.new_file()
-    bpy.context.scene.unit_settings.scale_length = metres
+    bpy.context.scene.unit_settings.scale_length = meters
     # Without its clips, each node is as it was at the frame of the export.
     still = {key: value for key, value in gltf.json.items() if key != "animations"}
     if gltf.buffer:

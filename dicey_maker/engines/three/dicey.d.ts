@@ -2,7 +2,7 @@ import type * as RAPIER from "@dimforge/rapier3d-compat";
 import type { BufferGeometry, Intersection, Matrix4, Object3D, Scene, Vector3 } from "three";
 import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
 
-/** A behaviour's parameters. Each reference is its entity, or null. */
+/** A behavior's parameters. Each reference is its entity, or null. */
 export type Behavior = { type: string } & Record<string, number | boolean | string | number[] | Entity | null>;
 
 export class Entity {
@@ -23,7 +23,7 @@ export class Entity {
   behavior<T = Behavior>(type: string): T | undefined;
 }
 
-/** The built-in behaviours. Add your own before the first `update`. Each gives what runs in every frame. */
+/** The built-in behaviors. Add your own before the first `update`. Each gives what runs in every frame. */
 export const behaviors: Record<string, (entity: Entity, parameters: any) => (seconds: number, time: number) => void>;
 
 export interface Collider {
@@ -41,7 +41,7 @@ export class Level {
   static from(gltf: GLTF): Promise<Level>;
   readonly scene: Object3D;
   readonly entities: Entity[];
-  /** Set it to what the pointer is over, for the `hover` behaviour. */
+  /** Set it to what the pointer is over, for the `hover` behavior. */
   hovered: Entity | null;
   /** Those with all of the tags. */
   tagged(...tags: string[]): Entity[];
@@ -53,7 +53,7 @@ export class Level {
   entityOf(found: Intersection | Object3D | null | undefined): Entity | null;
   /** Gives the scene the world's light and background, and the ambient lights. */
   light(scene: Scene): void;
-  /** Runs the behaviours. */
+  /** Runs the behaviors. */
   update(seconds: number): void;
   /** Every collider and trigger, for any physics engine. */
   colliders(): Collider[];

@@ -40,10 +40,10 @@ class Curves:
         points = list(map(attrgetter("keyframe_points"), self.curves))
         counts = np.fromiter(map(len, points), np.intp, len(points))
         keys, kinds = np.empty((3, counts.sum() * 2), np.float32), np.empty(counts.sum(), np.intc)
-        (lefts, centres, rights), start = keys, 0
+        (lefts, centers, rights), start = keys, 0
         for items, end in zip(points, counts.cumsum().tolist()):
             pairs = slice(start * 2, end * 2)
-            fill(items, "co", centres[pairs])
+            fill(items, "co", centers[pairs])
             fill(items, "handle_left", lefts[pairs])
             fill(items, "handle_right", rights[pairs])
             fill(items, "interpolation", kinds[start:end])

@@ -16,7 +16,7 @@ from ...rules.findings import Findings
 from ...rules.matrices import Floats
 from ...rules.shading import folding
 from ...rules.shading.values import ATTRIBUTE, ONE
-from ...scene.data import colour_spaces
+from ...scene.data import color_spaces
 from ...scene.quirks import columns
 from .. import aimed, cameras, lights
 from ..cache.memory import Cache
@@ -99,10 +99,10 @@ class Reader:
             n: folding.with_uniforms(v, dict.fromkeys(shading.uniforms, ONE), {})
             for n, v in shading.inputs.items()
         }
-        colours = tuple(node.settings["name"] for node in shading.nodes if node.kind == ATTRIBUTE)
-        metres = bpy.context.scene.unit_settings.scale_length
+        colors = tuple(node.settings["name"] for node in shading.nodes if node.kind == ATTRIBUTE)
+        meters = bpy.context.scene.unit_settings.scale_length
         setting = Setting(
-            "", Layout(("",), "", colours), self._files, 1 << 30, colour_spaces.to_rec709(), metres, baked
+            "", Layout(("",), "", colors), self._files, 1 << 30, color_spaces.to_rec709(), meters, baked
         )
         body = conversion.convert(inputs, shading.is_unlit, setting).body
         self.bakes.add(tuple(bakes))
@@ -118,17 +118,17 @@ def numbers_in(body: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + key, value
 
 
-def locals_of(pairs: Floats, metres: float) -> tuple[Floats, Floats]:
+def locals_of(pairs: Floats, meters: float) -> tuple[Floats, Floats]:
     """From `Reader.nodes`: each node's matrix in glTF's axes, and the scale of the one above."""
     above, own = (TO_GLTF @ pairs.reshape(-1, 2, 4, 4) @ TO_GLTF.T).transpose(1, 0, 2, 3)
     result = matrices.inverses(above) @ own
-    result[:, :3, 3] *= metres
+    result[:, :3, 3] *= meters
     return result, matrices.scales(above)
 
 
-def decomposed(watched: Watched, pairs: Floats, metres: float, findings: Findings) -> dict[Property, Floats]:
+def decomposed(watched: Watched, pairs: Floats, meters: float, findings: Findings) -> dict[Property, Floats]:
     """From `Reader.nodes` at several frames: a row a frame for each property."""
-    local, above = locals_of(pairs, metres)
+    local, above = locals_of(pairs, meters)
     undone = local.copy()
     undone[:, :3] *= above[:, :, None]
     frames, count = pairs.shape[:2]
@@ -162,13 +162,13 @@ def decomposed(watched: Watched, pairs: Floats, metres: float, findings: Finding
     }
 
 
-def pose(watched: Watched, depsgraph: Depsgraph, target: str, metres: float, findings: Findings) -> Pose:
+def pose(watched: Watched, depsgraph: Depsgraph, target: str, meters: float, findings: Findings) -> Pose:
     reader = Reader(watched, target)
     if not watched.hanging:
         return reader.numbers(depsgraph)
     return {
         prop: rows[0]
-        for prop, rows in decomposed(watched, reader.nodes(depsgraph)[None], metres, findings).items()
+        for prop, rows in decomposed(watched, reader.nodes(depsgraph)[None], meters, findings).items()
     }
 
 

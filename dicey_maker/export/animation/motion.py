@@ -137,7 +137,7 @@ class _Gathering:
         ]
         motion.hangings = {obj: targets.hanging_of(obj, obj in on_bones) for obj in posed}
         self._tolerances = owners.tolerances(
-            [*posed, *bodies], moving, skins.skeletons, self._spaces, run.metres
+            [*posed, *bodies], moving, skins.skeletons, self._spaces, run.meters
         )
         everyone = [
             *posed,
@@ -176,7 +176,7 @@ class _Gathering:
             hangings,
             {obj: skeletons[obj] for obj in hangings if obj in skeletons},
             [each for each in plain if isinstance(each, Key)],
-            run.metres,
+            run.meters,
         )
         motion.poses |= {owner: table.pose(owner) for owner in plain}
         touched, missing, wanted = {owner: self._touched(owner) for owner in plain}, {}, []
@@ -235,7 +235,7 @@ class _Gathering:
         for each in posed:
             if each.owner not in {other.owner for other in hidden}:
                 motion.poses[each.owner] = evaluated.pose(
-                    each, run.depsgraph, target, run.metres, run.findings
+                    each, run.depsgraph, target, run.meters, run.findings
                 )
         wanted = [Job(Sampling(hidden, [], (run.scene.frame_current_final,), target), _roots(hidden))] * bool(
             hidden

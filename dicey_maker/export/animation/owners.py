@@ -19,7 +19,7 @@ from .playback import holder_of
 from .skeletons import Skeleton
 from .targets import Tolerance
 
-# In metres: how far one node's keys may put a vertex from where Blender has it. A chain of nodes shares it.
+# In meters: how far one node's keys may put a vertex from where Blender has it. A chain of nodes shares it.
 TOLERANCE = 6e-4
 _LEAST_REACH, _REACH_OF_AIMED = 0.25, 4
 _WRITTEN = (*channels.TRANSFORMS, "pose.", "constraints", "[")
@@ -55,7 +55,7 @@ def tolerances(
     moving: Collection[Object],
     skeletons: Mapping[Object, Skeleton],
     spaces: Spaces,
-    metres: float,
+    meters: float,
 ) -> dict[Object, Tolerance]:
     """The farther an object's contents reach, the finer its turns must be. Few steps keep a cached clip good."""
     children = hierarchy.children_of(spaces.parented, parent_of)
@@ -71,7 +71,7 @@ def tolerances(
     for obj, family, size in zip(objects, families, sizes.tolist()):
         points = corners[[row[member] for member in family]].reshape(-1, 3) - worlds[row[obj], :3, 3]
         reach = max(
-            np.sqrt(np.square(points).sum(axis=1).max()) * metres,
+            np.sqrt(np.square(points).sum(axis=1).max()) * meters,
             _REACH_OF_AIMED if obj.type in aimed.TYPES else _LEAST_REACH,
         )
         chain = [*hierarchy.with_ancestors([obj], parent_of)[1:], *family]

@@ -117,7 +117,7 @@ class Rigging:
         stack = matrices.identities(len(rows))
         stack[:, :3, :3], stack[:, :3, 3] = (
             quaternions.to_matrices(rotations) * scales[:, None, :],
-            translations / self._run.metres,
+            translations / self._run.meters,
         )
         table.place(list(rows), TO_GLTF.T @ stack @ TO_GLTF)
         rotations *= np.where(rotations[:, 3:] < 0, -1, 1)
@@ -135,7 +135,7 @@ class Rigging:
             @ skeleton.inverse_binds(matrices.inverses(theirs[None])[0] @ own)[: len(joints)]
             @ TO_GLTF.T
         )
-        binds[:, :3, 3] *= self._run.metres
+        binds[:, :3, 3] *= self._run.meters
         columns = (binds.round(7) + 0.0).transpose(0, 2, 1).astype(np.float32)
         return Element("skins", {"inverseBindMatrices": accessor(columns), "joints": joints}, armature.name)
 

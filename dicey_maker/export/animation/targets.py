@@ -17,12 +17,12 @@ PATHS = (TRANSLATION, ROTATION, SCALE)
 
 # A bone's name, or "" for the datablock itself, and one of those paths or else a JSON pointer.
 Property = tuple[str, str]
-# In glTF's axes and in metres.
+# In glTF's axes and in meters.
 Pose = dict[Property, Floats]
 
 
 class Tolerance(NamedTuple):
-    """How far a line between keys may stray: in metres, and in radians or as a share of a scale."""
+    """How far a line between keys may stray: in meters, and in radians or as a share of a scale."""
 
     length: float
     angle: float

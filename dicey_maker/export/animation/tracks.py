@@ -60,7 +60,7 @@ class Channels:
         hangings: dict[Object, Hanging],
         skeletons: dict[Object, Skeleton],
         shape_keys: Sequence[Key],
-        metres: float,
+        meters: float,
     ) -> None:
         self.properties: list[tuple[object, Property]] = []
         self.rows: dict[object, dict[str, int]] = {}
@@ -72,7 +72,7 @@ class Channels:
                 (armature, name, bone, frame, True)
                 for name, bone, frame in zip(skeleton.names, skeleton.bones, frames)
             ]
-        parts = [self._of_nodes(nodes, metres)] if nodes else []
+        parts = [self._of_nodes(nodes, meters)] if nodes else []
         parts += map(self._of_shape_keys, shape_keys)
         self.tracks = Tracks(*map(np.concatenate, zip(*parts)))
 
@@ -80,7 +80,7 @@ class Channels:
         self.rows.setdefault(owner, {})[data_path] = len(self.properties)
         self.properties.append((owner, prop))
 
-    def _of_nodes(self, nodes: list[tuple[Object, str, Any, Floats, bool]], metres: float) -> Tracks:
+    def _of_nodes(self, nodes: list[tuple[Object, str, Any, Floats, bool]], meters: float) -> Tracks:
         modes, now, deltas, is_fixed = [], [], [], []
         for owner, name, source, _, _ in nodes:
             prefix, mode, rotation = (
@@ -103,10 +103,10 @@ class Channels:
             np.split(np.array(deltas), [3, 7], axis=1),
         )
         table, offsets = np.zeros((len(nodes), 3, 4, 4)), np.zeros((len(nodes), 3, 4))
-        table[:, 0, :3, :3] = frames[:, :3, :3] * metres * ~np.array(is_fixed)[:, None, None]
+        table[:, 0, :3, :3] = frames[:, :3, :3] * meters * ~np.array(is_fixed)[:, None, None]
         offsets[:, 0, :3] = (
             placed.translations + np.einsum("nij,nj->ni", frames[:, :3, :3], shifts)
-        ) * metres
+        ) * meters
         # The change of axes is a turn before the node and its inverse after, which an aim takes back.
         unaim = quaternions.right(_AIM_TURN * (-1, -1, -1, 1))
         table[:, 1] = (

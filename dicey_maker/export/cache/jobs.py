@@ -15,7 +15,7 @@ from ...worker.messages import Message, Result, by_address
 from ..run import Run
 from . import disk
 
-# Slow jobs go to the worker in batches of about this cost, so that little is lost when one is cancelled.
+# Slow jobs go to the worker in batches of about this cost, so that little is lost when one is canceled.
 _BATCH_COST = 1 << 22
 
 

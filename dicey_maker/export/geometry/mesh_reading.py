@@ -39,14 +39,14 @@ _FIELDS = {
 
 
 def layout(mesh: Mesh) -> Layout:
-    uvs, colours = mesh.uv_layers, mesh.color_attributes
-    uv_names, colour_names = tuple(_names(uvs)), tuple(_names(colours))
+    uvs, colors = mesh.uv_layers, mesh.color_attributes
+    uv_names, color_names = tuple(_names(uvs)), tuple(_names(colors))
     rendered = [uv.name for uv in uvs if uv.active_render] if len(uv_names) > 1 else ()
     return Layout(
         uv_names,
         (*rendered, *uv_names, "")[0],
-        colour_names,
-        colours.default_color_name if colour_names else "",
+        color_names,
+        colors.default_color_name if color_names else "",
     )
 
 
@@ -65,9 +65,9 @@ def read(mesh: Mesh, slot_count: int, wants: Wants) -> MeshArrays | None:
         normals=Layer(normals, is_smooth),
         layout=names,
         uvs=[array(attributes[name].data, "vector", 2, count=corners) for name in names.uvs],
-        colours=[
+        colors=[
             Layer(array(attributes[name].data, "color", 4), attributes[name].domain == "POINT")
-            for name in names.colours
+            for name in names.colors
         ],
     )
     return _with_wanted(mesh, arrays, wants) if wants.faces or wants.uv_attributes else arrays
@@ -78,20 +78,20 @@ def _with_wanted(mesh: Mesh, arrays: MeshArrays, wants: Wants) -> MeshArrays:
     slots = bpy_prop_collection.get(mesh.attributes, "material_index")
     uvs = {name: attribute(mesh, name) for name in sorted(wants.uv_attributes) if name not in names.uvs}
     uvs = {name: layer or Layer(np.zeros((len(mesh.loops), 4), np.float32)) for name, layer in uvs.items()}
-    wanted = sorted(wants.attributes.difference(names.colours, names.uvs))
-    colours = {name: layer for name in wanted if (layer := attribute(mesh, name))}
+    wanted = sorted(wants.attributes.difference(names.colors, names.uvs))
+    colors = {name: layer for name in wanted if (layer := attribute(mesh, name))}
     return arrays._replace(
         layout=names._replace(
             uvs=(*names.uvs, *uvs),
-            colours=(*names.colours, *colours),
-            borrowed=tuple(colours),
+            colors=(*names.colors, *colors),
+            borrowed=tuple(colors),
             overflows=any(np.abs(rows - 0.5).max() > 0.501 for rows in arrays.uvs),
         ),
         uvs=[
             *arrays.uvs,
             *((rows[arrays.corner_vertices] if on else rows)[:, :2].copy() for rows, on in uvs.values()),
         ],
-        colours=[*arrays.colours, *colours.values()],
+        colors=[*arrays.colors, *colors.values()],
         face_starts=starts,
         face_slots=array(slots.data, "value", 1, np.intc) if slots else np.zeros(len(starts), np.intc),
         generated=generated(mesh, arrays.positions) if wants.generated else None,

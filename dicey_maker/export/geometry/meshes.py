@@ -21,7 +21,7 @@ def build(
     dresses: Mapping[Surface, Dress], weights: Mapping[object, list[float]], run: Run
 ) -> Steps[dict[Surface, Element]]:
     """`weights` has the present values of shape keys."""
-    units = b"" if run.metres == 1 and run.to_rec709 is None else repr((run.metres, run.to_rec709)).encode()
+    units = b"" if run.meters == 1 and run.to_rec709 is None else repr((run.meters, run.to_rec709)).encode()
     keys = {
         surface: (
             "geometry",
@@ -72,7 +72,7 @@ def _cache_geometry(
             if size + len(arrays.corner_vertices) > _BATCH_CORNERS:
                 yield flush(count)
                 size = 0
-            batch[key] = Order(arrays, key[1], dress.needs, tangents, run.metres, run.to_rec709)
+            batch[key] = Order(arrays, key[1], dress.needs, tangents, run.meters, run.to_rec709)
             size += len(arrays.corner_vertices)
         surface.arrays = None
     yield flush(len(dresses))

@@ -18,7 +18,7 @@ from ..cache.jobs import Job
 from ..run import Run
 from .textures import Bake, Baked
 
-TEXELS_PER_METRE = 256
+TEXELS_PER_METER = 256
 # The side of a bake on a surface, unless the artist sets a cap.
 SMALLEST, LARGEST = 128, 1024
 # The share of the square that islands tend to cover.
@@ -58,8 +58,8 @@ class Order(NamedTuple):
 
 
 def size_for(area: float, cap: int) -> int:
-    """A power of two, for a surface of so many square metres."""
-    wanted = 2 ** round(math.log2(max(math.sqrt(area / _PACKING) * TEXELS_PER_METRE, SMALLEST)))
+    """A power of two, for a surface of so many square meters."""
+    wanted = 2 ** round(math.log2(max(math.sqrt(area / _PACKING) * TEXELS_PER_METER, SMALLEST)))
     return min(wanted, cap or LARGEST)
 
 

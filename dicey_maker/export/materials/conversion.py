@@ -39,7 +39,7 @@ class Setting:
     files: ImageFiles
     cap: int
     to_rec709: Floats | None
-    metres: float
+    meters: float
     baked: Callable[[Bake], Baked | None]
     # Whether every texture is baked on the surface, so that the material has one UV set, the first.
     bakes_all: bool = False
@@ -126,10 +126,10 @@ class _Conversion:
                 numbers = values.triple(numbers)
                 numbers = (
                     to_rec709 @ numbers
-                    if slot.is_colour and to_rec709 is not None and len(set(numbers)) > 1
+                    if slot.is_color and to_rec709 is not None and len(set(numbers)) > 1
                     else numbers
                 )
-            scale = self._setting.metres if factor.key in _LENGTHS else 1
+            scale = self._setting.meters if factor.key in _LENGTHS else 1
             limited = [float(min(max(each * scale, 0), np.inf if factor.is_open else 1)) for each in numbers]
             if factor.key:
                 home[factor.key] = limited if factor.channels == "rgb" else limited[0]
@@ -140,7 +140,7 @@ class _Conversion:
             return factor.value, ONE
         constant, parts = values.factored(factor.value)
         is_exact = min(constant) >= 0 and (factor.is_open or max(constant) <= 1) and factor.key
-        is_tinted = len(constant) > 1 and slot.is_colour and self._setting.to_rec709 is not None
+        is_tinted = len(constant) > 1 and slot.is_color and self._setting.to_rec709 is not None
         if (
             not is_exact
             or is_tinted
@@ -149,9 +149,9 @@ class _Conversion:
             return ONE, factor.value
         layout = self._setting.layout
         for part in parts if slot.texture == "baseColorTexture" else ():
-            name = part.kind == ATTRIBUTE and (part.settings["name"] or layout.render_colour)
-            if name in layout.colours and part.output == (factor.channels == "a"):
-                self._needs = self._needs._replace(**{"alpha" if part.output else "colour": name})
+            name = part.kind == ATTRIBUTE and (part.settings["name"] or layout.render_color)
+            if name in layout.colors and part.output == (factor.channels == "a"):
+                self._needs = self._needs._replace(**{"alpha" if part.output else "color": name})
                 parts.remove(part)
                 break
         return constant, product(*parts)
@@ -203,10 +203,10 @@ class _Conversion:
         """Whether it is a map in the tangent space of a UV map, made of images alone."""
         if normal.kind != "ShaderNodeNormalMap" or normal.settings["space"] != "TANGENT":
             return False
-        strength, colour = normal.inputs.values()
-        mappings = {node.settings["mapping"] for node in values.nodes_in(colour) if node.kind == IMAGE}
-        is_images = values.reads_of(colour) == Reads.IMAGES and len(mappings) == 1
-        return isinstance(strength, tuple) and (is_images or colour in (_FLAT, sources.MISSING))
+        strength, color = normal.inputs.values()
+        mappings = {node.settings["mapping"] for node in values.nodes_in(color) if node.kind == IMAGE}
+        is_images = values.reads_of(color) == Reads.IMAGES and len(mappings) == 1
+        return isinstance(strength, tuple) and (is_images or color in (_FLAT, sources.MISSING))
 
     def _normal(self, slot: Slot) -> None:
         normal, layout = slot.factors[0].value, self._setting.layout
@@ -217,12 +217,12 @@ class _Conversion:
                 self._refer(slot, Lookup(self._image(slot, baked), None))
                 self._needs = self._needs._replace(tangent_uv=len(layout.uvs))
             return
-        strength, colour = normal.inputs.values()
-        if isinstance(colour, tuple) or not layout.uvs:
+        strength, color = normal.inputs.values()
+        if isinstance(color, tuple) or not layout.uvs:
             return
         if normal.settings.get("convention", "OPENGL") != "OPENGL":
-            colour = values.total(product(colour, (1.0, -1.0, 1.0)), (0.0, 1.0, 0.0))
-        self._texture(slot, [colour], [ONE])
+            color = values.total(product(color, (1.0, -1.0, 1.0)), (0.0, 1.0, 0.0))
+        self._texture(slot, [color], [ONE])
         if reference := self._home(slot.home).get(slot.texture):
             reference["scale"] = max(strength[0], 0)
             self._needs = self._needs._replace(tangent_uv=layout.uv_index(normal.settings["uv_map"]))

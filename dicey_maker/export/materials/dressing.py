@@ -81,7 +81,7 @@ class Dresser:
         if uniforms:
             inputs = {name: folding.with_uniforms(value, uniforms, done) for name, value in inputs.items()}
         name, cap = names.stem(use.material.name), self._cap(use.material) or _NO_CAP
-        setting = Setting(name, use.layout, self._files, cap, run.to_rec709, run.metres, baked, bakes_all)
+        setting = Setting(name, use.layout, self._files, cap, run.to_rec709, run.meters, baked, bakes_all)
         return conversion.convert(inputs, shading.is_unlit, setting)
 
     def _draft(self, use: _Use) -> _Draft:
@@ -137,7 +137,7 @@ class Dresser:
         made: dict[object, tuple[Element, Needs]] = {}
         dresses = {}
         for surface, uses in worn.items():
-            slots = [_without_material(surface.summary.layout.render_colour)] * len(surface.materials)
+            slots = [_without_material(surface.summary.layout.render_color)] * len(surface.materials)
             results = {
                 slot: {b: baked.get(key) for b, key in keys.get((surface, slot), {}).items()} for slot in uses
             }
@@ -160,7 +160,7 @@ class Dresser:
         if arrays.slots is not None:
             triangles = triangles[arrays.slots.clip(0, last) == slot]
         points = arrays.positions @ np.array(surface.matrix)[:3, :3].T
-        area = fitting.area((points, triangles)) * self._run.metres**2
+        area = fitting.area((points, triangles)) * self._run.meters**2
         size = baking.size_for(area, self._cap(material))
         return Patch(
             arrays._replace(morphs=()),
@@ -187,12 +187,12 @@ _DRESSING = Progress("Making materials", 0.75)
 
 
 @cache
-def _without_material(colour: str) -> tuple[Element, Needs]:
+def _without_material(color: str) -> tuple[Element, Needs]:
     """Blender's default surface, since glTF's is metal. It has no name, and shows the mesh's color attribute."""
     pbr = {"metallicFactor": 0, "roughnessFactor": 0.5} | (
-        {} if colour else {"baseColorFactor": [0.8, 0.8, 0.8, 1]}
+        {} if color else {"baseColorFactor": [0.8, 0.8, 0.8, 1]}
     )
-    return Element("materials", {"doubleSided": True, PBR: pbr}), Needs(colour or None, colour or None)
+    return Element("materials", {"doubleSided": True, PBR: pbr}), Needs(color or None, color or None)
 
 
 def _place(bake: Bake, surface: Surface) -> baking.Matrix:

@@ -133,8 +133,8 @@ class Graph:
         if kind == "SHADERTORGB":
             self.note("Its Shader to RGB node depends on the lights, and is taken as fully lit.")
             shader = self.shader(node.inputs[0], path)
-            colour = values.total(shaders.amount(shader, "color"), shaders.amount(shader, "emission"))
-            return shaders.amount(shader, "alpha") if socket.name == "Alpha" else colour
+            color = values.total(shaders.amount(shader, "color"), shaders.amount(shader, "emission"))
+            return shaders.amount(shader, "alpha") if socket.name == "Alpha" else color
         if (
             kind in (*_UNKNOWABLE, "GROUP", "GROUP_INPUT")
             or socket.type == "SHADER"

@@ -58,8 +58,8 @@ def _write_ramp(ramp: Any, interpolation: str, mode: str, hue: str, stops: list[
     ramp.elements[0].position = stops[0][0]
     for place, *_ in stops[1:]:
         ramp.elements.new(place)
-    for element, (_, *colour) in zip(ramp.elements, stops):
-        element.color = colour
+    for element, (_, *color) in zip(ramp.elements, stops):
+        element.color = color
 
 
 def _write_curve(curve: Any, points: list[tuple[float, float, str]]) -> None:

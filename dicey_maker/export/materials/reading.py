@@ -15,7 +15,7 @@ from ...rules.findings import NON_FINITE, Findings
 from ...rules.shading import shaders, values
 from ...rules.shading.shaders import Shader
 from ...rules.shading.values import ATTRIBUTE, GENERATED, IMAGE, UNIFORM, ZERO, Reads, Varying
-from ...scene.data import colour_spaces, shading
+from ...scene.data import color_spaces, shading
 from ...scene.quirks import versions
 from ...scene.transforms import channels
 from ..geometry.mesh_reading import Wants
@@ -75,7 +75,7 @@ class MaterialReader:
     """Reads each material once, so it must not outlive an export."""
 
     def __init__(self, findings: Findings) -> None:
-        self.trees = Trees(colour_spaces.luminance())
+        self.trees = Trees(color_spaces.luminance())
         self._findings = findings
         self._known: dict[Material, tuple[Shading, Findings]] = {}
 
@@ -96,7 +96,7 @@ class MaterialReader:
 
     def _read(self, material: Material, findings: Findings) -> Shading:
         if not (tree := versions.node_tree(material)):
-            *colour, alpha = material.diffuse_color
+            *color, alpha = material.diffuse_color
             numbers = {
                 "alpha": alpha,
                 "metallic": material.metallic,
@@ -104,7 +104,7 @@ class MaterialReader:
                 "specular": 1,
             }
             return Shading(
-                {name: values.constant(value) for name, value in {"color": colour, **numbers}.items()}
+                {name: values.constant(value) for name, value in {"color": color, **numbers}.items()}
             )
         graph, output = Graph(self.trees, material, findings, _keyed_sockets(tree)), shading.output_node(tree)
         inputs = dict(graph.shader(output.inputs["Surface"])) if output else {}

@@ -27,12 +27,12 @@ class Slot(NamedTuple):
     home: str
     texture: str
     factors: tuple[Factor, ...]
-    is_colour: bool = False
+    is_color: bool = False
     is_normal: bool = False
 
 
-def _slot(home: str, texture: str, *factors: Factor, is_colour: bool = False) -> Slot:
-    return Slot(home, texture, factors, is_colour)
+def _slot(home: str, texture: str, *factors: Factor, is_color: bool = False) -> Slot:
+    return Slot(home, texture, factors, is_color)
 
 
 def _number(home: str, key: str, value: Value) -> Slot:
@@ -44,9 +44,9 @@ def _normal(home: str, texture: str, value: Value | None) -> list[Slot]:
     return [Slot(home, texture, (Factor("", value, "rgb"),), is_normal=True)] if value else []
 
 
-def _base(colour: Value, alpha: Value) -> Slot:
-    factors = Factor("baseColorFactor", colour, "rgb"), Factor("alpha", alpha, "a")
-    return _slot(PBR, "baseColorTexture", *factors, is_colour=True)
+def _base(color: Value, alpha: Value) -> Slot:
+    factors = Factor("baseColorFactor", color, "rgb"), Factor("alpha", alpha, "a")
+    return _slot(PBR, "baseColorTexture", *factors, is_color=True)
 
 
 def unlit(shader: Shader, alpha: Value) -> list[Slot]:
@@ -67,7 +67,7 @@ def lit(shader: Shader, alpha: Value) -> list[Slot]:
     ]
     if (emission := amount(shader, "emission")) != ZERO:
         slots.append(
-            _slot("", "emissiveTexture", Factor("emissiveFactor", emission, "rgb", True), is_colour=True)
+            _slot("", "emissiveTexture", Factor("emissiveFactor", emission, "rgb", True), is_color=True)
         )
     if isinstance(occlusion := shader.get("occlusion"), Varying):
         slots.append(_slot("", "occlusionTexture", Factor("", occlusion, "r")))
@@ -91,8 +91,8 @@ def _specular(shader: Shader) -> list[Slot]:
     if factor[0] > 1 or any(part.kind != IMAGE or not part.output for part in parts):
         level, tint = ONE, product(tint, level)
     slots = [_slot("specular", "specularTexture", Factor("specularFactor", level, "a"))] * (level != ONE)
-    colour = Factor("specularColorFactor", tint, "rgb", True)
-    return slots + [_slot("specular", "specularColorTexture", colour, is_colour=True)] * (
+    color = Factor("specularColorFactor", tint, "rgb", True)
+    return slots + [_slot("specular", "specularColorTexture", color, is_color=True)] * (
         tint != ONE and level != ZERO
     )
 
@@ -112,7 +112,7 @@ def _coat(shader: Shader) -> list[Slot]:
 def _sheen(shader: Shader) -> list[Slot]:
     return [
         _slot(
-            "sheen", "sheenColorTexture", Factor("sheenColorFactor", shader["sheen"], "rgb"), is_colour=True
+            "sheen", "sheenColorTexture", Factor("sheenColorFactor", shader["sheen"], "rgb"), is_color=True
         ),
         _slot(
             "sheen", "sheenRoughnessTexture", Factor("sheenRoughnessFactor", shader["sheen roughness"], "a")
@@ -134,7 +134,7 @@ def _transmission(shader: Shader) -> list[Slot]:
         slots.append(_slot("volume", "thicknessTexture", Factor("thicknessFactor", thickness, "g", True)))
         if (density := shader.get("density", ZERO)) != ZERO:
             slots.append(
-                _slot("volume", "", Factor("attenuationColor", shader["absorption"], "rgb"), is_colour=True)
+                _slot("volume", "", Factor("attenuationColor", shader["absorption"], "rgb"), is_color=True)
             )
             slots.append(_number("volume", "attenuationDistance", values.quotient(ONE, density)))
         if (dispersion := shader.get("dispersion", ZERO)) != ZERO:

@@ -131,7 +131,7 @@ def _attribute(socket: Socket) -> Value:
     kind = getattr(node, "attribute_type", "GEOMETRY")
     if kind == "VIEW_LAYER":
         owners = (bpy.context.view_layer, bpy.context.scene, bpy.context.scene.world or {})
-        value: Value = as_colour(
+        value: Value = as_color(
             next((stored.plain(each[name]) for each in owners if name in each), None), is_alpha
         )
     elif kind != "GEOMETRY":
@@ -143,7 +143,7 @@ def _attribute(socket: Socket) -> Value:
     return value if socket.name in ("Color", "Vector", "Alpha") else values.weighted(value, (1 / 3,) * 3)
 
 
-def as_colour(value: Any, is_alpha: bool) -> values.Constant:
+def as_color(value: Any, is_alpha: bool) -> values.Constant:
     """A custom property, or an instance's attribute, as an Attribute node gives it."""
     try:
         numbers = np.ravel(np.array(value, float)).tolist() if value is not None else [0, 0, 0, 0]

@@ -27,7 +27,7 @@ class Bake(NamedTuple):
     rgb: Value
     alpha: Value
     size: tuple[int, int] | None
-    is_colour: bool = False
+    is_color: bool = False
     is_open: bool = False
     # Whether `rgb` is a direction, to be baked in tangent space.
     is_normal: bool = False
@@ -114,7 +114,7 @@ def as_it_is(slot: Slot, parts: Sequence[Value | None], files: ImageFiles, cap: 
     if not element or max(files.size(image)) > cap or image.alpha_mode == "PREMUL":
         return None
     space = image.colorspace_settings
-    fits_colours = space.name == "sRGB" if slot.is_colour else space.is_data or space.name == "Linear Rec.709"
+    fits_colors = space.name == "sRGB" if slot.is_color else space.is_data or space.name == "Linear Rec.709"
     is_gray = element.blob.data[:4] == b"\x89PNG" and element.blob.data[25] in _GRAY_PNGS
 
     def fits(part: Value | None, channels: str) -> bool:
@@ -125,10 +125,10 @@ def as_it_is(slot: Slot, parts: Sequence[Value | None], files: ImageFiles, cap: 
         if channels == "a" or part.kind == IMAGE:
             is_alpha = part.kind == IMAGE and part.output == 1
             return (
-                is_alpha and image.alpha_mode != "NONE" if channels == "a" else not is_alpha and fits_colours
+                is_alpha and image.alpha_mode != "NONE" if channels == "a" else not is_alpha and fits_colors
             )
         is_own = channels != "rgb" and part.settings["weights"]["rgb".index(channels)] == 1
-        return fits_colours and (is_own or is_gray)
+        return fits_colors and (is_own or is_gray)
 
     if not all(fits(part, factor.channels) for part, factor in zip(parts, slot.factors)):
         return None
@@ -154,5 +154,5 @@ def bake_for(
         while max(size) > cap:
             size = tuple((side + 1) // 2 for side in size)
     is_nearest = bool(mapping) and all(settings["interpolation"] == "Closest" for settings in nodes)
-    bake = Bake(rgb, alpha, size, slot.is_colour, any(factor.is_open for factor in slot.factors))
+    bake = Bake(rgb, alpha, size, slot.is_color, any(factor.is_open for factor in slot.factors))
     return bake, lambda image: Lookup(image, mapping, is_nearest)

@@ -93,15 +93,15 @@ class Fitting:
     def _uniform(self, key: tuple[str, ...], wearer: Wearer, world: Floats) -> Constant:
         kind, name, part = key
         if kind != "INFO":
-            return _rounded(sources.as_colour(_property(kind, name, wearer), bool(part)))
+            return _rounded(sources.as_color(_property(kind, name, wearer), bool(part)))
         if name == "Random":
             return _rounded((self._random(wearer, world),))
         # An instance has the color of the object that it is shown through.
-        colour = (wearer.obj, *wearer.instancers)[-1].color
+        color = (wearer.obj, *wearer.instancers)[-1].color
         found = {
             "Location": world[:3, 3],
-            "Color": colour[:3],
-            "Alpha": colour[3:],
+            "Color": color[:3],
+            "Alpha": color[3:],
             "Object Index": [wearer.obj.pass_index],
         }
         return _rounded(values.constant(found[name]))

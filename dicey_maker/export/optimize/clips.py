@@ -17,7 +17,7 @@ from ..animation.rigging import POINTER
 from ..cache.memory import Cache
 from .scenery import Rows
 
-# Keys are rounded to this share of a curve's largest value, and places to no more than this many metres.
+# Keys are rounded to this share of a curve's largest value, and places to no more than this many meters.
 _SHARE, _STEP = 2.0**-15, 2.0**-13
 _COMPRESSING = Progress("Compressing clips", 0.89)
 

@@ -14,7 +14,7 @@ from ...rules.matrices import Floats
 from ..cache.memory import Cache
 from .scenery import Model
 
-# The coarsest grid: in metres, and as a share of a mesh's longest side.
+# The coarsest grid: in meters, and as a share of a mesh's longest side.
 STEP, SHARE = 2.0**-10, 2.0**-10
 _FRACTION_STEP, _TURN_STEP, _STEPS_IN_A_TEXEL = 2.0**-12, 2.0**-8, 4
 

@@ -45,7 +45,7 @@ class Scenery:
     def __init__(self, table: NodeTable, cache: Cache) -> None:
         self.table, self.parents = table, np.array(table.parents, np.intp)
         self._read_meshes(cache)
-        # What moves, has behaviours or is referred to takes along all that is below it.
+        # What moves, has behaviors or is referred to takes along all that is below it.
         self.is_anchor, self.has_data = np.zeros((2, len(table)), bool)
         self._read_extras()
         self.is_anchor[list(table.posed)] = True

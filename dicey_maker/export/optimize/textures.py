@@ -34,7 +34,7 @@ class Order(NamedTuple):
     demand: Demand
 
 
-_COLOUR, _DATA, _NORMALS, _TEXELS = Demand(85, 6), Demand(90, 4), Demand(95, 3), Demand(LOSSLESS, 0)
+_COLOR, _DATA, _NORMALS, _TEXELS = Demand(85, 6), Demand(90, 4), Demand(95, 3), Demand(LOSSLESS, 0)
 
 
 def _demand(use: TextureUse, is_blended: bool) -> Demand:
@@ -42,7 +42,7 @@ def _demand(use: TextureUse, is_blended: bool) -> Demand:
         demand = _TEXELS
     else:
         slot = use.slot.lower()
-        demand = _NORMALS if "normal" in slot else _COLOUR if "color" in slot or "emissive" in slot else _DATA
+        demand = _NORMALS if "normal" in slot else _COLOR if "color" in slot or "emissive" in slot else _DATA
     return demand._replace(shows_clear=not (is_blended and use.slot == "baseColorTexture"))
 
 

@@ -7,7 +7,7 @@ from ..run import Run
 from . import shear, small_world, units, unused
 
 PASSES: tuple[Callable[[Asset, Run], None], ...] = (
-    units.to_metres,
+    units.to_meters,
     units.name_light_unit,
     small_world.spell_twice,
     small_world.aim_lights,

@@ -1,4 +1,4 @@
-"""A file's lengths are metres, whatever the scene's Unit Scale. Meshes, lights and keys are made so."""
+"""A file's lengths are meters, whatever the scene's Unit Scale. Meshes, lights and keys are made so."""
 
 from ...gltf.asset import Asset
 from ...gltf.document import LIGHTS
@@ -7,13 +7,13 @@ from ...scene.storage import stored
 from ..run import Run
 
 
-def to_metres(asset: Asset, run: Run) -> None:
+def to_meters(asset: Asset, run: Run) -> None:
     table = asset.nodes
-    if run.metres != 1:
-        table.local_matrices()[:, :3, 3] *= run.metres
+    if run.meters != 1:
+        table.local_matrices()[:, :3, 3] *= run.meters
         for row, extras in enumerate(table.extras):
             if extras and stored.STAGE in extras:
-                sides = {side: length * run.metres for side, length in extras[stored.STAGE].items()}
+                sides = {side: length * run.meters for side, length in extras[stored.STAGE].items()}
                 table.extras[row] = extras | {stored.STAGE: sides}
 
 

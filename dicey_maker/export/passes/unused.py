@@ -29,6 +29,6 @@ def _read_by(material: Element, attributes: Json) -> Json:
     # Sets are numbered without gaps, so one that is read also stands in for those before it.
     for number in range(max(read, default=-1) + 1):
         kept[f"TEXCOORD_{number}"] = attributes[f"TEXCOORD_{number if number in read else max(read)}"]
-    if (colours := attributes.get("COLOR_0")) and accessors.values(colours).min() < 1:
-        kept["COLOR_0"] = colours
+    if (colors := attributes.get("COLOR_0")) and accessors.values(colors).min() < 1:
+        kept["COLOR_0"] = colors
     return kept

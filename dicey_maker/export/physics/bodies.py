@@ -49,8 +49,8 @@ class _Bodies:
 
     def _shape_properties(self, shape: Shape, is_trigger: bool) -> Json:
         run = self._run
-        key = ("shape element", shape, run.metres, run.options.target)
-        element = run.cache.get(key, lambda: shapes.element(shape, run.metres, run.options.engine))
+        key = ("shape element", shape, run.meters, run.options.target)
+        element = run.cache.get(key, lambda: shapes.element(shape, run.meters, run.options.engine))
         return {"extensions": {BODY: {"trigger" if is_trigger else "collider": {"shape": element}}}}
 
     def _note(self, row: int, message: str, cause: Cause) -> None:
@@ -165,10 +165,10 @@ class _Bodies:
         motion: Json = {"type": physics.body.lower()}
         if physics.body == "DYNAMIC":
             # Godot would take the origin.
-            centres = [
-                matrices.transformed(layout.frames[at], shape.centre) for at, shape in zip(members, own)
+            centers = [
+                matrices.transformed(layout.frames[at], shape.center) for at, shape in zip(members, own)
             ]
-            centre = np.average(centres, axis=0, weights=[shape.size.prod() + 1e-12 for shape in own])
-            local = (centre - frame[:3, 3]) @ frame[:3, :3] * self._run.metres
+            center = np.average(centers, axis=0, weights=[shape.size.prod() + 1e-12 for shape in own])
+            local = (center - frame[:3, 3]) @ frame[:3, :3] * self._run.meters
             motion |= {"mass": physics.mass, "centerOfMass": to_gltf_vector((local.round(5) + 0.0).tolist())}
         return motion

@@ -15,14 +15,14 @@ def soup_of(surface: Surface) -> Soup:
     return arrays.positions.astype(float), arrays.triangle_vertices().astype(np.intp)
 
 
-def element(shape: Shape, metres: float, target: Target) -> Element:
-    width, depth, height = (float(f"{side * metres:.5g}") for side in shape.size)
+def element(shape: Shape, meters: float, target: Target) -> Element:
+    width, depth, height = (float(f"{side * meters:.5g}") for side in shape.size)
     body: Json = {"radius": width / 2}
     if shape.soup:
         points, triangles = shape.soup
         indices = triangles.ravel().astype(np.uint16 if len(points) < 0xFFFF else np.uint32)
         positions = accessor(
-            (points @ TO_GLTF[:3, :3].T * metres).astype(np.float32), "VERTICES", bounded=True
+            (points @ TO_GLTF[:3, :3].T * meters).astype(np.float32), "VERTICES", bounded=True
         )
         primitive = {"attributes": {"POSITION": positions}, "indices": accessor(indices, "INDICES")}
         body = {"mesh": Element("meshes", {"primitives": [primitive]}, "Collider")}

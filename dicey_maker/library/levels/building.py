@@ -39,7 +39,7 @@ class LevelReport:
 
 
 def build(text: str, name: str, legend: Legend, grid: Grid, project_dir: Path | None) -> LevelReport:
-    """Whole or not at all. A new level is centred on the origin, with the first row farthest along +Y."""
+    """Whole or not at all. A new level is centered on the origin, with the first row farthest along +Y."""
     if not 0 < grid.step < math.inf:
         raise Refusal("The cell size must be a finite number above 0.")
     (collection, last), found = records.last_build(name), map_text.parse(text, grid.shape)
@@ -128,11 +128,13 @@ def _move(built: Built, pose: Pose, standing: Pieces) -> None:
 def _in_the_way(name: str, cell: float) -> list[LayerCollection]:
     """Builds of this map by the first release, which cannot be revised, unless they have been moved aside."""
 
-    def is_centred(objects: list[Object]) -> bool:
+    def is_centered(objects: list[Object]) -> bool:
         origins = Spaces(objects).worlds[: len(objects), :3, 3]
         middle = (origins.min(axis=0) + origins.max(axis=0)) / 2
         return bool(np.abs([*middle[:2], origins[:, 2].min()]).max() < cell / 2)
 
     layers = bpy.context.view_layer.layer_collection.children
     builds = [layer for layer in layers if not layer.exclude and layer.collection.get(records.MAP) == name]
-    return [layer for layer in builds if layer.collection.objects and is_centred(layer.collection.objects[:])]
+    return [
+        layer for layer in builds if layer.collection.objects and is_centered(layer.collection.objects[:])
+    ]

@@ -25,7 +25,7 @@ class About(NamedTuple):
     digest: str = ""
 
     @property
-    def catalogue(self) -> str:
+    def catalog(self) -> str:
         return self.model.rpartition("/")[0]
 
     def extras(self) -> Json:

@@ -70,16 +70,16 @@ def commit(project_dir: Path, transaction: Transaction) -> None:
     _list(project_dir / project.PREFABS)
 
 
-def catalogue_id(path: str) -> str:
+def catalog_id(path: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_URL, f"dicey-maker:{path}"))
 
 
-def draft_catalogues(project_dir: Path, paths: Iterable[str], transaction: Transaction) -> None:
-    """Adds to Blender's list of the folder's catalogues, which may have the artist's own too."""
+def draft_catalogs(project_dir: Path, paths: Iterable[str], transaction: Transaction) -> None:
+    """Adds to Blender's list of the folder's catalogs, which may have the artist's own too."""
     file = project_dir / project.PREFABS / "blender_assets.cats.txt"
     known = file.read_bytes() if file.exists() else b"VERSION 1\n"
     # A colon ends a field, and a line break an entry.
-    lines = {catalogue_id(path): re.sub(r"[:\s]", " ", path) for path in sorted(paths)}
+    lines = {catalog_id(path): re.sub(r"[:\s]", " ", path) for path in sorted(paths)}
     new = [
         f"{key}:{path}:{path.rpartition('/')[2][:60]}\n"
         for key, path in lines.items()
@@ -89,7 +89,7 @@ def draft_catalogues(project_dir: Path, paths: Iterable[str], transaction: Trans
         transaction.draft(file).write_bytes(known.rstrip() + b"\n" + "".join(new).encode(errors="replace"))
 
 
-def relabelled(files: Sequence[PrefabFiles], names: Sequence[str]) -> Steps[list[bytes | None]]:
+def relabeled(files: Sequence[PrefabFiles], names: Sequence[str]) -> Steps[list[bytes | None]]:
     """Each one's .blend as an asset of that name, with its thumbnail. None for one that Blender cannot open."""
     orders = [(each.original, name, thumbnail.read(each.thumbnail)) for each, name in zip(files, names)]
     return [
@@ -106,7 +106,7 @@ def without_pictures(project_dir: Path) -> list[PrefabFiles]:
 def add_pictures(project_dir: Path) -> Steps[None]:
     """Each .blend moves to where this release keeps it, and the old one is kept."""
     old = without_pictures(project_dir)
-    blends = (yield from relabelled(old, [files.name for files in old])) if old else []
+    blends = (yield from relabeled(old, [files.name for files in old])) if old else []
     with Transaction() as transaction:
         for files, data in zip(old, blends):
             if data:
@@ -156,7 +156,7 @@ def rename(project_dir: Path, old_name: str, new_name: str) -> int:
         for source, target in pairs
     ):
         raise Refusal(f"There is already a prefab named {quoted(new_name)}.")
-    (blend,) = finish(relabelled([old], [new_name])) if old.original.exists() else (None,)
+    (blend,) = finish(relabeled([old], [new_name])) if old.original.exists() else (None,)
     endings = (".gltf", ".blend1", ".thumb.json")
     _move(
         pairs

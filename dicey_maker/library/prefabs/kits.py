@@ -57,7 +57,7 @@ class KitReport:
 
 
 def add(folder: Path, project_dir: Path, options: ExportOptions) -> Steps[KitReport]:
-    """What is done stays done if it is cancelled, so that the next run goes on from there."""
+    """What is done stays done if it is canceled, so that the next run goes on from there."""
     folder, report, orders = folder.resolve(), KitReport(), []
     known = {name: about.of(PrefabFiles(project_dir, name)) for name in project.prefab_names(project_dir)}
     models = {
@@ -87,7 +87,7 @@ def add(folder: Path, project_dir: Path, options: ExportOptions) -> Steps[KitRep
                 report.notes.append(saved if order.path.name in saved else f"{order.about.model}: {saved}")
                 continue
             with Transaction() as transaction:
-                catalog.draft_catalogues(project_dir, [order.about.catalogue], transaction)
+                catalog.draft_catalogs(project_dir, [order.about.catalog], transaction)
                 saving.draft(PrefabFiles(project_dir, order.name), saved, transaction)
                 catalog.commit(project_dir, transaction)
             (report.updated if order.name in known else report.added).append(order.name)

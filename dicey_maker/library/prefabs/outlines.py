@@ -25,12 +25,12 @@ class Outline(NamedTuple):
     spans: Floats
 
 
-def of(files: PrefabFiles, metres: float) -> Outline:
+def of(files: PrefabFiles, meters: float) -> Outline:
     corners = _BOX
     with suppress(Refusal, *unpacking.DAMAGE):
         document, buffer = reading.read(files.gltf)
         found = unpacking.File(document, reading.buffer_of(document, buffer, files.gltf)).triangle_corners()
-        corners = matrices.transformed(TO_GLTF.T, found) / metres
+        corners = matrices.transformed(TO_GLTF.T, found) / meters
         if about.of(files).anchor != "ORIGIN":
             corners[:, 2] -= corners[:, 2].min()
     return Outline(corners, np.column_stack([corners.min(axis=0), corners.max(axis=0)]))

@@ -179,7 +179,7 @@ def _marks(
 
 
 def _origin(roots: Sequence[Object], instance: Object | None, spaces: Spaces) -> Floats:
-    """The space that becomes the prefab's own. For several roots, it is on the ground below their centre."""
+    """The space that becomes the prefab's own. For several roots, it is on the ground below their center."""
     if instance:
         if matrices.flat(world := spaces.worlds[[spaces.row[instance]]])[0]:
             raise Refusal(f"{quoted(instance.name)} has a scale of zero. Give it a size.")

@@ -111,7 +111,7 @@ def _merge(plan: Plan, prefab: Prefab, homes: Homes, retired: list[Object]) -> d
             if part.is_unsure:
                 _retire(twins.local_copy(part.obj), retired)
             transfer.copy(part.taken, source, part.obj, made, part.kept)
-        for key, merge in ((stored.TAGS, merging.stored_tags), (stored.BEHAVIORS, merging.stored_behaviours)):
+        for key, merge in ((stored.TAGS, merging.stored_tags), (stored.BEHAVIORS, merging.stored_behaviors)):
             if part.base.get(key) != (new := stored.read(source, key)) or source in replaced:
                 stored.write(made[source], key, merge(part.base.get(key), new, stored.read(part.obj, key)))
     return made

@@ -90,13 +90,13 @@ def _math(node: Varying, *inputs: Value) -> Value | None:
 
 def _mix(node: Varying, share: Value, a: Value, b: Value) -> Value | None:
     settings = node.settings
-    is_colour = settings.get("data_type", "RGBA") == "RGBA"
-    if not (blend := _BLENDS.get(settings["blend_type"] if is_colour else "MIX")):
+    is_color = settings.get("data_type", "RGBA") == "RGBA"
+    if not (blend := _BLENDS.get(settings["blend_type"] if is_color else "MIX")):
         return None
     result = blend(a, b, clamped(share) if settings.get("clamp_factor", True) else share)
     return (
         clamped(result)
-        if is_colour and (settings.get("clamp_result") or settings.get("use_clamp"))
+        if is_color and (settings.get("clamp_result") or settings.get("use_clamp"))
         else result
     )
 
@@ -110,21 +110,21 @@ def _ramp(node: Varying, share: Value) -> Value | None:
     if not isinstance(share, tuple) or interpolation != "LINEAR" or mode != "RGB":
         return None
     places, *columns = np.array(stops).T
-    colour = [np.interp(share[0], places, column) for column in columns]
-    return constant(colour[3:] if node.output else colour[:3])
+    color = [np.interp(share[0], places, column) for column in columns]
+    return constant(color[3:] if node.output else color[:3])
 
 
 def _hue_saturation(_node: Varying, *inputs: Value) -> Value | None:
-    hue, saturation, brightness, share, colour = inputs
+    hue, saturation, brightness, share, color = inputs
     if (hue, saturation) == ((0.5,), ONE) and isinstance(brightness, tuple) and brightness[0] >= 0:
-        return product(colour, mix(ONE, brightness, share))
+        return product(color, mix(ONE, brightness, share))
     if not (found := _constants(*inputs)):
         return None
     h, s, v = colorsys.rgb_to_hsv(*triple(found[4]))
     changed = colorsys.hsv_to_rgb(
         (h + found[0][0] + 0.5) % 1, min(max(s * found[1][0], 0), 1), v * found[2][0]
     )
-    return constant(np.clip(_constants(mix(colour, constant(changed), share))[0], 0, None))
+    return constant(np.clip(_constants(mix(color, constant(changed), share))[0], 0, None))
 
 
 def _map_range(node: Varying, *inputs: Value) -> Value | None:
@@ -139,12 +139,12 @@ def _map_range(node: Varying, *inputs: Value) -> Value | None:
     )
 
 
-def _gamma(_node: Varying, colour: Value, power: Value) -> Value | None:
+def _gamma(_node: Varying, color: Value, power: Value) -> Value | None:
     if power == ONE:
-        return colour
+        return color
     return (
         constant(np.power(np.clip(found[0], 0, None), found[1]))
-        if (found := _constants(colour, power))
+        if (found := _constants(color, power))
         else None
     )
 
@@ -156,7 +156,7 @@ _RULES: dict[str, Callable[..., Value | None]] = {
     "VectorMath": _math,
     "Mix": _mix,
     "MixRGB": _mix,
-    "Invert": lambda _, share, colour: mix(colour, complement(colour), share),
+    "Invert": lambda _, share, color: mix(color, complement(color), share),
     "SeparateXYZ": lambda node, value: values.channel(value, node.output),
     "SeparateColor": lambda node, value: values.channel(value, node.output) if _is_rgb(node) else None,
     "CombineXYZ": lambda _, *parts: values.combined(*parts),

@@ -103,7 +103,7 @@ class Bundle:
 def bundle(members: Sequence[Object], still: Object | None = None, with_references: bool = True) -> Bundle:
     """`still` is a member that leaves its constraints and its animation behind.
 
-    Without `with_references`, what only a behaviour refers to does not come along.
+    Without `with_references`, what only a behavior refers to does not come along.
     """
     uses, placed = Uses(), dict[ID, None].fromkeys(members)
     direct, sources, instanced = set(), set(), []

@@ -73,13 +73,13 @@ def move(objects: Sequence[Object], offset: Sequence[float]) -> Outcome:
 
 def scale(objects: Sequence[Object], factor: float, mode: str) -> Outcome:
     movable = Movable(objects)
-    return movable.apply(arrangement.scaled(movable.origins, factor, mode, movable.centre))
+    return movable.apply(arrangement.scaled(movable.origins, factor, mode, movable.center))
 
 
 def rotate(
     objects: Sequence[Object], angle: float, axis: str, primary: Object | None, in_place: bool
 ) -> Outcome:
-    """About the `primary`'s origin, or without one, the centre."""
+    """About the `primary`'s origin, or without one, the center."""
     movable = Movable(objects)
     pivot = None if in_place else movable.pivot(primary)
     return movable.apply(arrangement.turned(movable.origins, arrangement.unit(axis), angle, pivot))
@@ -88,11 +88,11 @@ def rotate(
 def nudge(
     objects: Sequence[Object], key: Nudge, view_rotation: Floats, pivot: Object | None, scale_mode: str
 ) -> Outcome:
-    """About the `pivot`'s origin, or without one, the centre."""
+    """About the `pivot`'s origin, or without one, the center."""
     movable = Movable(objects)
     sizes = movable.sizes(selection.primary(bpy.context.view_layer))
-    centre, mode = movable.pivot(pivot), movable.scale_mode(scale_mode)
-    outcome = movable.apply(key.motion(movable.origins, centre, view_rotation, sizes, mode))
+    center, mode = movable.pivot(pivot), movable.scale_mode(scale_mode)
+    outcome = movable.apply(key.motion(movable.origins, center, view_rotation, sizes, mode))
     # An empty step would take the place of the run's, and Blender would not redraw what undo then puts back.
     if not movable.has_changed:
         raise Refusal("That step changes nothing: its axis is locked, or the scale is at its smallest.")
@@ -118,7 +118,7 @@ def distribute(objects: Sequence[Object], axis: str) -> Outcome:
 
 
 def arrange(
-    objects: Sequence[Object], pattern: str, gap: float, grid: Grid, face_centre: bool = False
+    objects: Sequence[Object], pattern: str, gap: float, grid: Grid, face_center: bool = False
 ) -> Outcome:
     """`gap` is left between the widest footprints. On a hexagonal grid, the cells of a GRID set the gap."""
     movable = Movable(objects)
@@ -128,11 +128,11 @@ def arrange(
         return movable.apply(
             arrangement.honeycomb(movable.origins, grid.holding(footprints.min(axis=0).max()))
         )
-    # On a ring, neighbours also meet corner to corner.
+    # On a ring, neighbors also meet corner to corner.
     widest = float((np.hypot(*footprints) if pattern == "RING" else footprints).max())
     motion = arrangement.arranged(movable.origins, pattern, widest + gap)
-    faces = face_centre and pattern == "RING"
-    return movable.apply(arrangement.facing_centre(motion.origins, movable.worlds) if faces else motion)
+    faces = face_center and pattern == "RING"
+    return movable.apply(arrangement.facing_center(motion.origins, movable.worlds) if faces else motion)
 
 
 def snap_to_floor(objects: Sequence[Object]) -> Outcome:

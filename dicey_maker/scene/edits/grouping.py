@@ -19,7 +19,7 @@ from .parenting import Mount, Move
 
 
 def group(objects: Sequence[Object], name: str = "Group") -> tuple[Object, Outcome]:
-    """A new empty at the roots' centre becomes their parent, and the selection."""
+    """A new empty at the roots' center becomes their parent, and the selection."""
     local, skipped = stored.editable(objects)
     roots = hierarchy.roots(local, parent_of)
     parent = roots[0].parent if len({root.parent for root in roots}) == 1 else None

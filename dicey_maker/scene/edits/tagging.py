@@ -11,7 +11,7 @@ from ...rules.refusal import Refusal
 from ...rules.tags import TagList, Tags
 from ...rules.wording import listed, quoted
 from ..data import collection_tree
-from ..storage import stored, tag_colours, trash_records
+from ..storage import stored, tag_colors, trash_records
 from .outcome import Outcome
 
 SOURCES = ("COLLECTION", "NAME", "MATERIAL")
@@ -133,7 +133,7 @@ def rename(scene: Scene, old_text: str, new_text: str) -> Outcome:
     if not (holders := matching(scene, old[0])):
         raise Refusal(f"Nothing in the scene is tagged {quoted(old[0])}.")
     outcome = _edit(holders, lambda own: own.renaming(old[0], new[0]))
-    tag_colours.follow(scene, old[0], new[0])
+    tag_colors.follow(scene, old[0], new[0])
     return outcome
 
 

@@ -125,12 +125,12 @@ def play(animation: Any, action: Action | None, identifier: str | None) -> None:
 
 
 def light_tint(light: Light) -> tuple[float, ...]:
-    """The colour temperature's share of the light's colour."""
+    """The color temperature's share of the light's color."""
     return tuple(light.temperature_color) if getattr(light, "use_temperature", False) else (1.0, 1.0, 1.0)
 
 
 def light_gain(obj: Object) -> float:
-    """What exposure, and a power that is not normalised by area, multiply the light's power by."""
+    """What exposure, and a power that is not normalized by area, multiply the light's power by."""
     light = obj.data
     if bpy.app.version < (4, 5):
         return 1.0

@@ -1,8 +1,8 @@
-"""The objects that behaviours refer to. Each is a pointer among the custom properties, so it follows a copy."""
+"""The objects that behaviors refer to. Each is a pointer among the custom properties, so it follows a copy."""
 
 from bpy.types import Object
 
-from ...rules.behaviours import Behaviour
+from ...rules.behaviors import Behavior
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from . import stored
@@ -18,20 +18,20 @@ def targets(obj: Object) -> dict[str, Object]:
     }
 
 
-def _key(behaviour: Behaviour, parameter: str) -> str:
-    return f"{stored.REFERENCE}{behaviour['type']}.{parameter}"
+def _key(behavior: Behavior, parameter: str) -> str:
+    return f"{stored.REFERENCE}{behavior['type']}.{parameter}"
 
 
-def with_targets(obj: Object, behaviours: list[Behaviour]) -> list[Behaviour]:
-    if all(None not in each.values() for each in behaviours):
-        return behaviours
+def with_targets(obj: Object, behaviors: list[Behavior]) -> list[Behavior]:
+    if all(None not in each.values() for each in behaviors):
+        return behaviors
     found = targets(obj)
-    return [{k: found.get(_key(each, k)) if v is None else v for k, v in each.items()} for each in behaviours]
+    return [{k: found.get(_key(each, k)) if v is None else v for k, v in each.items()} for each in behaviors]
 
 
-def pointers(obj: Object, behaviours: list[Behaviour]) -> dict[str, Object]:
-    """What to store for these behaviours."""
-    found = {_key(each, k): v for each in behaviours for k, v in each.items() if isinstance(v, Object)}
+def pointers(obj: Object, behaviors: list[Behavior]) -> dict[str, Object]:
+    """What to store for these behaviors."""
+    found = {_key(each, k): v for each in behaviors for k, v in each.items() if isinstance(v, Object)}
     if found and obj.override_library and found != targets(obj):
         raise Refusal(
             f"Blender would forget a reference on the override {quoted(obj.name)}. Set it in the library."

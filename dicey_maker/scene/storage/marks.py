@@ -12,7 +12,7 @@ from bpy.types import Object
 from ...rules import names
 from . import stored
 
-# A digest for each aspect of a part that is not at its default, and its tags and behaviours as they are.
+# A digest for each aspect of a part that is not at its default, and its tags and behaviors as they are.
 State = dict[str, Any]
 
 

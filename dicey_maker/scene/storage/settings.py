@@ -55,6 +55,7 @@ class DiceyLegendRow(PropertyGroup):
         ],
         options=set(),
     )
+    # Stored under this spelling.
     colour: FloatVectorProperty(
         name="Color",
         description="The color of the plain shape",
@@ -98,7 +99,7 @@ class DiceyLegendRow(PropertyGroup):
     )
 
 
-class DiceyTagColour(PropertyGroup):
+class DiceyTagColor(PropertyGroup):
     """`name` is the tag."""
 
     color: FloatVectorProperty(
@@ -150,7 +151,7 @@ class DiceySettings(PropertyGroup):
     bookmarks: CollectionProperty(type=DiceyBookmark)
     map_cell: FloatProperty(
         name="Cell Size",
-        description="The distance between neighbours in a map, and the grid's own step",
+        description="The distance between neighbors in a map, and the grid's own step",
         subtype="DISTANCE",
         default=maps.CELL,
         min=0.01,
@@ -165,7 +166,7 @@ class DiceySettings(PropertyGroup):
     grid_origin: FloatVectorProperty(
         description="The middle of a cell of the map that was last built", size=2
     )
-    tag_colors: CollectionProperty(type=DiceyTagColour)
+    tag_colors: CollectionProperty(type=DiceyTagColor)
     legend: CollectionProperty(type=DiceyLegendRow)
     legend_index: IntProperty(name="Legend Row", options=set())
 
@@ -209,7 +210,7 @@ def settings_of(scene: Scene) -> DiceySettings:
     return scene.dicey
 
 
-CLASSES = (DiceyBookmark, DiceyLegendRow, DiceyTagColour, DiceySettings)
+CLASSES = (DiceyBookmark, DiceyLegendRow, DiceyTagColor, DiceySettings)
 
 
 def skipped_clips(scene: Scene) -> list[str]:

@@ -20,7 +20,7 @@ KIND = "dt_kind"
 BEHAVIORS = "dt_behaviors"
 PHYSICS = "dt_physics"
 MARKER = "dt_marker"
-# Before "behaviour.parameter": the object that this parameter refers to. In the behaviours' text it is null.
+# Before "behavior.parameter": the object that this parameter refers to. In the behaviors' text it is null.
 REFERENCE = "_dt_ref "
 SEAT = "dt_seat"
 STAGE = "dt_stage"

@@ -1,4 +1,4 @@
-"""The file in the project folder that has the types of behaviour."""
+"""The file in the project folder that has the types of behavior."""
 
 import json
 from functools import lru_cache
@@ -7,9 +7,9 @@ from pathlib import Path
 import bpy
 
 from ...files.writing import Transaction
-from ...rules import behaviour_schema, behaviour_types
-from ...rules.behaviour_schema import Schema
-from ...rules.behaviour_types import Type, Types
+from ...rules import behavior_schema, behavior_types
+from ...rules.behavior_schema import Schema
+from ...rules.behavior_types import Type, Types
 from ...rules.refusal import Refusal
 from . import changes, project
 from .settings import settings_of
@@ -30,19 +30,19 @@ def _schema(path: Path) -> Schema:
         raise Refusal(f'Cannot read "{NAME}". {getattr(error, "strerror", error)}') from error
 
 
-_parsed = lru_cache(1)(behaviour_schema.parse)
+_parsed = lru_cache(1)(behavior_schema.parse)
 
 
 def read() -> Types:
     """None without a project folder, which the worker never has."""
     folder = hasattr(scene := bpy.context.scene, "dicey") and settings_of(scene).project_folder
-    return behaviour_schema.types_in(_schema(folder / NAME)) if folder else {}
+    return behavior_schema.types_in(_schema(folder / NAME)) if folder else {}
 
 
 def write(name: str, own: Type, replacing: str) -> None:
-    behaviour_types.check(name, own)
+    behavior_types.check(name, own)
     path = project.folder(settings_of(bpy.context.scene).project_dir) / NAME
-    schema = behaviour_schema.with_type(_schema(path), name, own, replacing)
+    schema = behavior_schema.with_type(_schema(path), name, own, replacing)
     with Transaction() as transaction:
         transaction.draft(path).write_text(
             json.dumps(schema, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"

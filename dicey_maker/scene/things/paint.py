@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Material, Node, Object, bpy_prop_collection
 
-from ...rules import colours
+from ...rules import colors
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from ..data import shading
@@ -37,7 +37,7 @@ def new_material(
     material = bpy.data.materials.new(name)
     material.use_backface_culling = True
     versions.ensure_node_tree(material)
-    _set(material, dict(zip(INPUTS, ((*colours.to_linear(srgb), 1), roughness, metallic, 1))))
+    _set(material, dict(zip(INPUTS, ((*colors.to_linear(srgb), 1), roughness, metallic, 1))))
     return material
 
 
@@ -51,12 +51,12 @@ def _set(material: Material, values: dict[str, Any]) -> None:
     material.roughness, material.metallic = values["Roughness"], values["Metallic"]
 
 
-def base_colour(material: Material) -> Sequence[float]:
+def base_color(material: Material) -> Sequence[float]:
     return inputs_of(material)["Base Color"].default_value[:3]
 
 
-def set_base_colour(material: Material, colour: Sequence[float]) -> None:
-    _set(material, _values(material) | {"Base Color": (*colour, 1)})
+def set_base_color(material: Material, color: Sequence[float]) -> None:
+    _set(material, _values(material) | {"Base Color": (*color, 1)})
 
 
 def _values(material: Material) -> dict[str, Any]:

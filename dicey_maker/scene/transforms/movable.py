@@ -49,7 +49,7 @@ class Movable:
         self.has_changed = False
 
     @property
-    def centre(self) -> Floats:
+    def center(self) -> Floats:
         return self.origins.mean(axis=0)
 
     @property
@@ -57,9 +57,9 @@ class Movable:
         return Outcome(len(self.objects), self.skipped)
 
     def pivot(self, primary: Object | None) -> Floats:
-        """The primary's origin, or without one, the centre."""
+        """The primary's origin, or without one, the center."""
         if primary is None:
-            return self.centre
+            return self.center
         spaces = self._spaces if primary in self._spaces.row else Spaces([primary])
         return spaces.worlds[spaces.row[primary], :3, 3]
 

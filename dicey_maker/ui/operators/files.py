@@ -113,7 +113,7 @@ class DICEY_OT_export(_PicksGltf, WithProgress, Operator):
 
 
 class DICEY_OT_import_scene(_PicksGltf, Operator):
-    """Bring a glTF file into a new collection, with its tags, locks, behaviours, zones and lights"""
+    """Bring a glTF file into a new collection, with its tags, locks, behaviors, zones and lights"""
 
     bl_idname = "dicey.import_scene"
     bl_label = "Import glTF"

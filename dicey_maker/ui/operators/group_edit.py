@@ -162,14 +162,14 @@ class DICEY_OT_group_distribute(_OnScope, Operator):
 
 
 class DICEY_OT_group_arrange(_OnScope, Operator):
-    """Lay the movable objects out on the table plane, about their centre"""
+    """Lay the movable objects out on the table plane, about their center"""
 
     bl_idname = "dicey.group_arrange"
     bl_label = "Arrange Scope"
 
     pattern: EnumProperty(name="Pattern", items=choices.PATTERNS)
     gap: FloatProperty(
-        name="Gap", description="The room between neighbours", subtype="DISTANCE", default=0.25, soft_min=0
+        name="Gap", description="The room between neighbors", subtype="DISTANCE", default=0.25, soft_min=0
     )
     face_center: BoolProperty(
         name="Face the Center", description="In a ring, turn each front, which is -Y, inward"

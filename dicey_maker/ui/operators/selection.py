@@ -117,7 +117,7 @@ class DICEY_OT_trash_empty(Operator):
 
 
 class DICEY_OT_group(OnSelection, Operator):
-    """Put the selected objects under a new empty at their centre"""
+    """Put the selected objects under a new empty at their center"""
 
     bl_idname = "dicey.group"
     bl_label = "Group"

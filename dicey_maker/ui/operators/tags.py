@@ -6,7 +6,7 @@ from bpy.types import Context, Event, Operator
 from ...rules import tags
 from ...rules.wording import counted
 from ...scene.edits import selection, tagging
-from ...scene.storage import tag_colours
+from ...scene.storage import tag_colors
 from ...scene.storage.settings import settings_of
 from .. import layouts, polls
 from ..reporting import UNDOABLE, Result, reports
@@ -174,7 +174,7 @@ class DICEY_OT_tag_color(Operator):
     @reports
     def execute(self, context: Context) -> None:
         has_one = self.tag in settings_of(context.scene).tag_colors
-        tag_colours.assign(context.scene, self.tag, None if has_one else tag_colours.unused(context.scene))
+        tag_colors.assign(context.scene, self.tag, None if has_one else tag_colors.unused(context.scene))
         layouts.redraw()
 
 

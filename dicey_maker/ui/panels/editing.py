@@ -90,8 +90,8 @@ class DICEY_PT_group_edit(InSidebar, Panel):
         actions(column, "align", "edge", choices.EDGES, axis=session.align_axis)
         actions(column, "distribute", "axis", [(session.align_axis, "Distribute")])
         column = layout.column(align=True)
-        actions(column, "arrange", "pattern", choices.PATTERNS, face_center=session.face_centre)
-        column.prop(session, "face_centre")
+        actions(column, "arrange", "pattern", choices.PATTERNS, face_center=session.face_center)
+        column.prop(session, "face_center")
 
 
 def _with_axes(layout: UILayout, session: PropertyGroup, name: str) -> UILayout:

@@ -1,13 +1,13 @@
-"""What the selection does in the game: its physics, whether it is a marker, and its behaviours."""
+"""What the selection does in the game: its physics, whether it is a marker, and its behaviors."""
 
 from typing import Any
 
 from bpy.types import Context, Menu, Panel, UILayout
 
-from ...rules import behaviours as rules
+from ...rules import behaviors as rules
 from ...rules.physics import BODIES, SHAPES
 from ...rules.refusal import Refusal
-from ...scene.edits import behaviours
+from ...scene.edits import behaviors
 from ...scene.storage import stored
 from ...scene.things import colliders
 from .. import fields, layouts, overview
@@ -17,7 +17,7 @@ from ..layouts import InSidebar, button
 _MIXED = "Mixed"
 
 
-def _labelled(layout: UILayout, label: str) -> UILayout:
+def _labeled(layout: UILayout, label: str) -> UILayout:
     split = layout.split(factor=0.4)
     left = split.row()
     left.alignment = "RIGHT"
@@ -61,10 +61,10 @@ class DICEY_PT_physics(InSidebar, Panel):
         found = view.derived("physics", None, lambda: set(colliders.physics_of(view.selected)))
         solid = [each for each in found if each.body != "NONE"]
         for menu, among in ((DICEY_MT_body, found), (DICEY_MT_shape, solid)):
-            values, row = {getattr(each, menu.setting) for each in among}, _labelled(layout, menu.bl_label)
+            values, row = {getattr(each, menu.setting) for each in among}, _labeled(layout, menu.bl_label)
             row.enabled = bool(values)
             row.menu(menu.__name__, text=_MIXED if len(values) > 1 else next(iter(values), "None").title())
-        masses, row = {each.mass for each in solid if each.body == "DYNAMIC"}, _labelled(layout, "Mass (kg)")
+        masses, row = {each.mass for each in solid if each.body == "DYNAMIC"}, _labeled(layout, "Mass (kg)")
         row.enabled = bool(masses)
         if masses <= {context.scene.dicey_fields.mass}:
             row.prop(context.scene.dicey_fields, "mass", text="")
@@ -75,19 +75,19 @@ class DICEY_PT_physics(InSidebar, Panel):
         )
         icon = "REMOVE" if len(marks) > 1 else "CHECKBOX_HLT" if True in marks else "CHECKBOX_DEHLT"
         text = _MIXED if len(marks) > 1 else "Not Drawn" if True in marks else "No"
-        button(_labelled(layout, "Marker"), "dicey.set_marker", text, icon, marker=marks != {True})
+        button(_labeled(layout, "Marker"), "dicey.set_marker", text, icon, marker=marks != {True})
 
 
 class DICEY_MT_behaviors(Menu):
-    """Give every selected object a behaviour for the game"""
+    """Give every selected object a behavior for the game"""
 
-    bl_label = "Add Behaviour"
+    bl_label = "Add Behavior"
 
     def draw(self, _context: Context) -> None:
         layout = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         try:
-            own = sorted(behaviours.offered().keys() - rules.BUILT_IN)
+            own = sorted(behaviors.offered().keys() - rules.BUILT_IN)
         except Refusal as refusal:
             own = []
             layout.label(text=str(refusal), icon="ERROR", translate=False)
@@ -102,7 +102,7 @@ class DICEY_MT_behaviors(Menu):
 
 
 class DICEY_PT_behaviors(InSidebar, Panel):
-    bl_label = "Behaviours"
+    bl_label = "Behaviors"
     job = "PLAY"
 
     def draw(self, context: Context) -> None:
@@ -115,7 +115,7 @@ class DICEY_PT_behaviors(InSidebar, Panel):
             layouts.paragraph(self.layout, str(refusal), "ERROR", alert=True)
             return
         for name in overview.of(context).derived(
-            "behaviours", None, lambda: [b["type"] for b in behaviours.of(primary)]
+            "behaviors", None, lambda: [b["type"] for b in behaviors.of(primary)]
         ):
             box = self.layout.box()
             box.enabled, head = not primary.library, box.row(align=True)
@@ -125,8 +125,8 @@ class DICEY_PT_behaviors(InSidebar, Panel):
             button(head, "dicey.behavior_remove", "", "X", emboss=False, type=name)
             column = box.column()
             for index, row in enumerate(rows[: fields.COUNT]):
-                if row.behaviour == name:
-                    _draw_value(_labelled(column, row.name), context, index, row)
+                if row.behavior == name:
+                    _draw_value(_labeled(column, row.name), context, index, row)
         self.layout.menu("DICEY_MT_behaviors", icon="ADD")
 
 

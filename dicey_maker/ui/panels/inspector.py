@@ -11,8 +11,8 @@ from .. import layouts, overview
 from ..layouts import InSidebar, button
 
 
-def declare_base_colour() -> object:
-    """Stands for the shader's input, so that an edit also reaches the colour that Solid view shows."""
+def declare_base_color() -> object:
+    """Stands for the shader's input, so that an edit also reaches the color that Solid view shows."""
     return FloatVectorProperty(
         name="Base Color",
         description="The color of the surface, in the game and in Solid view",
@@ -21,9 +21,9 @@ def declare_base_colour() -> object:
         soft_max=1,
         options=set(),
         get=lambda material: (
-            paint.base_colour(material) if paint.shader_of(material) else material.diffuse_color[:3]
+            paint.base_color(material) if paint.shader_of(material) else material.diffuse_color[:3]
         ),
-        set=paint.set_base_colour,
+        set=paint.set_base_color,
     )
 
 

@@ -160,15 +160,15 @@ class DICEY_UL_tag_groups(UIList):
     ) -> None:
         view = overview.of(context)
         tag, count = view.derived("groups", None, lambda: list(view.in_scene.items()))[index]
-        row, colour = layouts.ListRow(layout, icons=4), settings_of(context.scene).tag_colors.get(tag)
+        row, color = layouts.ListRow(layout, icons=4), settings_of(context.scene).tag_colors.get(tag)
         row.name.active = not tag.startswith(tags.PLATFORM)
         row.name_button("dicey.select_tagged", f"{tag}  ({count:,})", tags=tag)
-        if colour:
+        if color:
             swatch = row.end.row()
             swatch.ui_units_x = 1
-            swatch.prop(colour, "color", text="")
+            swatch.prop(color, "color", text="")
         if not tag.startswith(tags.PLATFORM):
-            button(row.end, "dicey.tag_color", "", "X" if colour else "COLOR", emboss=False, tag=tag)
+            button(row.end, "dicey.tag_color", "", "X" if color else "COLOR", emboss=False, tag=tag)
         draw_tag_buttons(row.end, tag, tags.parse_filter(settings_of(context.scene).tag_filter))
 
     def draw_filter(self, _context: Context, layout: UILayout) -> None:
@@ -182,7 +182,7 @@ class DICEY_PT_tag_groups(_BelowTags, Panel):
     def draw(self, context: Context) -> None:
         if count := len(overview.of(context).in_scene):
             lists.draw(self.layout, "DICEY_UL_tag_groups", "tag_rows", count, 6)
-            self.layout.prop(context.window_manager.dicey, "show_tag_colours")
+            self.layout.prop(context.window_manager.dicey, "show_tag_colors")
         else:
             layouts.paragraph(self.layout, "Add an object, then tag it.")
 

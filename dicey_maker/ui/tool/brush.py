@@ -39,12 +39,12 @@ class Brush:
     """`turn` is the artist's own. `dabs` are the stroke so far or, between strokes, what a click would place."""
 
     def __init__(self, project_dir: Path) -> None:
-        self._project_dir, self._random, metres = (
+        self._project_dir, self._random, meters = (
             project_dir,
             random.Random(),
             bpy.context.scene.unit_settings.scale_length,
         )
-        self.outline_of = cache(lambda name: outlines.of(project.prefab(project_dir, name), metres))
+        self.outline_of = cache(lambda name: outlines.of(project.prefab(project_dir, name), meters))
         self.turn, self.dabs = 0.0, list[Dab]()
         self._roll()
         self.forget_scene()

@@ -12,7 +12,7 @@ from mathutils import Matrix
 
 from ...rules.matrices import Floats
 
-Colour = Sequence[float]
+Color = Sequence[float]
 
 _LINE_SHADER, _FILL_SHADER, _SOLID_SHADER = "POLYLINE_UNIFORM_COLOR", "UNIFORM_COLOR", "FLAT_COLOR"
 _LIGHT, _BIAS = np.array([0.3, -0.5, 0.81]), 0.002
@@ -23,7 +23,7 @@ class Stroke:
     """Lines between pairs of points or, with no `width`, triangles. Its vertices go to the GPU once."""
 
     points: Floats
-    colour: Colour
+    color: Color
     width: float = 1.5
 
     @cached_property
@@ -38,7 +38,7 @@ class Stroke:
     def draw(self, scale: float) -> None:
         shader = self._shader
         shader.bind()
-        shader.uniform_float("color", self.colour)
+        shader.uniform_float("color", self.color)
         if self.width:
             shader.uniform_float("lineWidth", self.width * scale)
             shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
@@ -50,18 +50,18 @@ class Solid:
     """Triangles that are lit from above, and hidden by what is in front. They win over a surface that they lie on."""
 
     corners: Floats
-    colour: Colour
+    color: Color
 
     @cached_property
     def _batch(self) -> gpu.types.GPUBatch:
         corners = np.ascontiguousarray(self.corners, np.float32)
         normals = np.cross(corners[1::3] - corners[::3], corners[2::3] - corners[::3])
         light = 0.6 + 0.4 * np.abs(normals @ _LIGHT) / np.maximum(np.linalg.norm(normals, axis=1), 1e-20)
-        colours = np.multiply(
-            np.column_stack([light, light, light, np.ones_like(light)]), self.colour, dtype=np.float32
+        colors = np.multiply(
+            np.column_stack([light, light, light, np.ones_like(light)]), self.color, dtype=np.float32
         )
         return batch_for_shader(
-            gpu.shader.from_builtin(_SOLID_SHADER), "TRIS", {"pos": corners, "color": colours.repeat(3, 0)}
+            gpu.shader.from_builtin(_SOLID_SHADER), "TRIS", {"pos": corners, "color": colors.repeat(3, 0)}
         )
 
     def draw(self, world: Floats) -> None:
@@ -94,5 +94,5 @@ def draw(strokes: Sequence[Stroke], scale: float = 1) -> None:
     gpu.state.blend_set("NONE")
 
 
-def faded(colour: Colour, share: float) -> Colour:
-    return (*colour[:3], colour[3] * share)
+def faded(color: Color, share: float) -> Color:
+    return (*color[:3], color[3] * share)

@@ -20,7 +20,7 @@ from ...scene.transforms.extents import SURFACE_TYPES
 from ...scene.transforms.spaces import Spaces
 from .drawing import Stroke
 
-COLOURS = {
+COLORS = {
     "STATIC": (0.3, 0.9, 0.4, 0.55),
     "DYNAMIC": (1, 0.55, 0.1, 0.95),
     "KINEMATIC": (0.25, 0.6, 1, 0.95),
@@ -56,14 +56,14 @@ def of_shapes(objects: Sequence[Object], depsgraph: Depsgraph) -> list[Stroke]:
         range(len(found)),
         lambda at: (shape, found[layout.bodies[at]].physics.body) if (shape := layout.shapes[at]) else None,
     )
-    lines, room = {body: [np.empty((0, 3))] for body in COLOURS}, _MOST_POINTS
+    lines, room = {body: [np.empty((0, 3))] for body in COLORS}, _MOST_POINTS
     for (shape, body), indices in alike.items():
         wire, frames = _wire(shape, room // len(indices)), layout.frames[indices] @ shape.frame
         lines[body].append(
             (wire @ frames[:, :3, :3].transpose(0, 2, 1) + frames[:, None, :3, 3]).reshape(-1, 3)
         )
         room -= len(lines[body][-1])
-    return [Stroke(np.concatenate(lines[body]), colour, 1.2) for body, colour in COLOURS.items()]
+    return [Stroke(np.concatenate(lines[body]), color, 1.2) for body, color in COLORS.items()]
 
 
 def soup_of_object(obj: Object) -> Soup:
@@ -80,12 +80,12 @@ def _wire(shape: Shape, most_points: int) -> Floats:
     if shape.soup and 6 * len(shape.soup[1]) <= most_points:
         return shape.soup[0][shape.soup[1][:, [0, 1, 1, 2, 2, 0]].ravel()]
     if shape.soup or shape.kind == "BOX":
-        return wires.box(shape.size) + (shape.centre if shape.soup else 0)
+        return wires.box(shape.size) + (shape.center if shape.soup else 0)
     return wires.pillar(shape.size[0] / 2, shape.size[2], is_capped=shape.kind != "CYLINDER")
 
 
 def of_references(objects: Sequence[Object]) -> Stroke:
-    """An arrow from each object to what its behaviours refer to."""
+    """An arrow from each object to what its behaviors refer to."""
     ends = [(obj, target) for obj in objects for target in linked.targets(obj).values()]
     points = np.reshape([each.matrix_world.translation for pair in ends for each in pair], (-1, 2, 3))
     return Stroke(wires.arrows(points[:, 0], points[:, 1]), _REFERENCE)

@@ -14,10 +14,10 @@ from . import viewports
 PLANE_OFFSET = 0.45
 # A handle that points this nearly at the viewer, or a plane seen this nearly edge-on, cannot be dragged well.
 _END_ON, _EDGE_ON = 0.98, 0.15
-_CENTRE_RADIUS = {"MOVE": 0.14, "SCALE": 1.25}
+_CENTER_RADIUS = {"MOVE": 0.14, "SCALE": 1.25}
 
 
-def axis_colour(axis: str) -> tuple[float, ...]:
+def axis_color(axis: str) -> tuple[float, ...]:
     return getattr(bpy.context.preferences.themes[0].user_interface, f"axis_{axis.lower()}")[:]
 
 
@@ -64,14 +64,14 @@ class DICEY_GGT_transform(GizmoGroup):
                     Vector((PLANE_OFFSET, PLANE_OFFSET, 0)) / plane.scale_basis
                 )
             self._add("GIZMO_GT_dial_3d", "ROTATE", axis, axis).line_width = 3
-        for mode, radius in _CENTRE_RADIUS.items():
+        for mode, radius in _CENTER_RADIUS.items():
             self._add("GIZMO_GT_dial_3d", mode, "XYZ", "").scale_basis = radius
             self.handles[-1][0].draw_options = {"FILL_SELECT"} if mode == "MOVE" else set()
 
     def _add(self, kind: str, mode: str, axes: str, upright: str) -> Gizmo:
         handle = self.gizmos.new(kind)
         handle.target_set_operator("dicey.transform").axes = axes
-        handle.color, handle.alpha = axis_colour(upright) if upright else (1, 1, 1), 0.85
+        handle.color, handle.alpha = axis_color(upright) if upright else (1, 1, 1), 0.85
         handle.color_highlight, handle.alpha_highlight = (1, 1, 0.6), 1
         handle.line_width, handle.use_draw_offset_scale = 2, True
         self.handles.append((handle, mode, axes, upright))
@@ -81,16 +81,16 @@ class DICEY_GGT_transform(GizmoGroup):
         if any(handle.is_modal for handle, *_ in self.handles):
             return
         mode = context.window_manager.dicey.mode
-        centre = None if mode == "SELECT" else pivot(context)
+        center = None if mode == "SELECT" else pivot(context)
         to_world = context.region_data.view_matrix.inverted()
         backward = to_world.col[2].xyz.normalized()
-        if centre is not None and context.region_data.is_perspective:
-            backward = (to_world.translation - centre).normalized()
+        if center is not None and context.region_data.is_perspective:
+            backward = (to_world.translation - center).normalized()
         for handle, own_mode, axes, upright in self.handles:
-            handle.hide = centre is None or own_mode != mode or not _is_usable(mode, axes, upright, backward)
+            handle.hide = center is None or own_mode != mode or not _is_usable(mode, axes, upright, backward)
             if not handle.hide:
                 facing = _standing_on(upright) if upright else to_world.to_3x3().normalized()
-                handle.matrix_basis = Matrix.Translation(centre) @ facing.to_4x4()
+                handle.matrix_basis = Matrix.Translation(center) @ facing.to_4x4()
 
 
 def _standing_on(axis: str) -> Matrix:

@@ -61,12 +61,12 @@ def current(context: Context, with_selection: bool) -> list[Stroke]:
 
 
 def tinted(context: Context) -> list[tuple[Solid, Floats]]:
-    colours = tuple((row.name, row.color[:]) for row in settings_of(context.scene).tag_colors)
-    if not (colours and context.window_manager.dicey.show_tag_colours):
+    colors = tuple((row.name, row.color[:]) for row in settings_of(context.scene).tag_colors)
+    if not (colors and context.window_manager.dicey.show_tag_colors):
         return []
     view = overview.of(context)
     solids = view.derived(
-        "tints", (view.moves, colours), lambda: tints.of(context.visible_objects, view.tags_of, dict(colours))
+        "tints", (view.moves, colors), lambda: tints.of(context.visible_objects, view.tags_of, dict(colors))
     )
     return [(solid, np.eye(4)) for solid in solids]
 

@@ -107,7 +107,7 @@ class DICEY_OT_prefab_paint(Gesturing, Operator):
     def _act(self, context: Context, pressed: str, is_fine: bool) -> None:
         session = context.window_manager.dicey
         if pressed == "R":
-            self._brush.turn += nudges.ANGLE_STEP if is_fine else math.tau / len(session.snapping.neighbours)
+            self._brush.turn += nudges.ANGLE_STEP if is_fine else math.tau / len(session.snapping.neighbors)
         elif pressed == "TAB":
             session.place_on = "GRID" if session.place_on == "SURFACE" else "SURFACE"
 

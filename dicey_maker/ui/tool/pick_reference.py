@@ -15,7 +15,7 @@ from .viewports import NAVIGATION, Viewport
 
 
 class DICEY_OT_pick_reference(Gesturing, Operator):
-    """Click the object that this refers to, for every selected object that has the behaviour"""
+    """Click the object that this refers to, for every selected object that has the behavior"""
 
     bl_idname = "dicey.pick_reference"
     bl_label = "Pick Reference"

@@ -48,11 +48,11 @@ class DICEY_OT_select(Gesturing, Operator):
         if event.type == self._button and event.value == "RELEASE":
             return self.execute(context)
         if self.is_box:
-            (x0, y0), (x1, y1), colour = self.start, self.end, preferences.current().primary_colour[:]
+            (x0, y0), (x1, y1), color = self.start, self.end, preferences.current().primary_colour[:]
             corners = np.array([(x0, y0, 0), (x1, y0, 0), (x1, y1, 0), (x0, y1, 0)], float)
             gesture.in_pixels = [
-                Stroke(corners[[0, 1, 2, 0, 2, 3]], faded(colour, 0.04), 0),
-                Stroke(wires.loop(corners), colour, 1),
+                Stroke(corners[[0, 1, 2, 0, 2, 3]], faded(color, 0.04), 0),
+                Stroke(wires.loop(corners), color, 1),
             ]
             gesture.region = context.region
             context.region.tag_redraw()

@@ -11,7 +11,7 @@ from ...rules.tags import Tags
 from ...scene.quirks.columns import Columns
 from ...scene.transforms.extents import SURFACE_TYPES
 from ...scene.transforms.spaces import parent_of
-from .drawing import Colour, Solid
+from .drawing import Color, Solid
 from .game_strokes import soup_of_object
 
 _OPACITY = 0.55
@@ -19,11 +19,9 @@ _OPACITY = 0.55
 _MOST_CORNERS = 1_500_000
 
 
-def of(
-    objects: Sequence[Object], tags_of: Mapping[Object, Tags], colours: Mapping[str, Colour]
-) -> list[Solid]:
+def of(objects: Sequence[Object], tags_of: Mapping[Object, Tags], colors: Mapping[str, Color]) -> list[Solid]:
     """An object goes by its first tag that has a color, or else by its nearest ancestor that has one."""
-    firsts = {tags: next(filter(colours.__contains__, tags), None) for tags in set(tags_of.values())}
+    firsts = {tags: next(filter(colors.__contains__, tags), None) for tags in set(tags_of.values())}
     own = {obj: tag for obj, tags in tags_of.items() if (tag := firsts[tags])}
     above = hierarchy.nearest_ancestors(
         [obj for obj in objects if obj.type in SURFACE_TYPES], parent_of, own.__contains__
@@ -52,7 +50,7 @@ def of(
         )
         room -= len(corners[tag][-1])
     return [
-        Solid(joined, (*colours[tag], _OPACITY))
+        Solid(joined, (*colors[tag], _OPACITY))
         for tag, parts in corners.items()
         if len(joined := np.concatenate(parts))
     ]

@@ -47,7 +47,7 @@ class DICEY_OT_transform(Gesturing, Operator):
         ends = np.array([[-_GUIDE_REACH], [_GUIDE_REACH]])
         guides = self.axes if len(self.axes) < 3 else ""
         gesture.in_world = [
-            Stroke(pivot + ends * arrangement.unit(axis), (*gizmo.axis_colour(axis), 0.8)) for axis in guides
+            Stroke(pivot + ends * arrangement.unit(axis), (*gizmo.axis_color(axis), 0.8)) for axis in guides
         ]
         return self.begin(context)
 

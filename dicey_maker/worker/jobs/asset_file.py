@@ -12,12 +12,12 @@ from ...library.prefabs import catalog
 from ...scene.quirks import versions
 
 
-def write(collection: Collection, picture: NDArray[np.uint8] | None, catalogue: str = "") -> bytes:
+def write(collection: Collection, picture: NDArray[np.uint8] | None, catalog_path: str = "") -> bytes:
     """The picture's rows are from the bottom up. This may end the worker's scene."""
     collection.asset_mark()
     collection.asset_data.description = "A Dicey Maker prefab"
-    if catalogue:
-        collection.asset_data.catalog_id = catalog.catalogue_id(catalogue)
+    if catalog_path:
+        collection.asset_data.catalog_id = catalog.catalog_id(catalog_path)
     _set_preview(collection, picture)
     with tempfile.TemporaryDirectory() as folder:
         path, name = Path(folder, "prefab.blend"), collection.name

@@ -9,12 +9,12 @@ from ...export.materials.baking import Order
 from ...export.materials.textures import Baked
 from ...gltf import png
 from ...gltf.elements import Blob
-from ...rules import colours, texels
+from ...rules import colors, texels
 from ...rules.shading import values
 from ...rules.shading.values import IMAGE, ONE, Value
 from ...rules.steps import Progress, Steps
 from ...rules.texels import Texels
-from ...scene.data import colour_spaces, images
+from ...scene.data import color_spaces, images
 from ...scene.quirks import versions
 from ..messages import Result
 from . import bake_meshes
@@ -101,11 +101,11 @@ def _encoded(order: Order, pixels: Texels, is_known: np.ndarray) -> Baked:
     peak = max(1.0, float(known[:, :3].max())) if bake.is_open else 1.0
     if not is_known.all():
         rgb = (pixels := texels.filled(pixels, is_known))[..., :3]
-    if bake.is_colour and (matrix := colour_spaces.to_rec709()) is not None:
+    if bake.is_color and (matrix := color_spaces.to_rec709()) is not None:
         rgb = rgb @ matrix.T.astype(np.float32)
-    pixels[..., :3] = colours.encoded(rgb / peak) if bake.is_colour else rgb / peak
+    pixels[..., :3] = colors.encoded(rgb / peak) if bake.is_color else rgb / peak
     is_cutout = (
         bake.alpha != ONE and np.mean(np.abs(known[:, 3] - 0.5) < 0.49) < 0.005 and known[:, 3].min() < 0.5
     )
-    data = png.encode(colours.to_bytes(pixels[::-1, :, : 3 if bake.alpha == ONE else 4]))
+    data = png.encode(colors.to_bytes(pixels[::-1, :, : 3 if bake.alpha == ONE else 4]))
     return Baked(Blob(data), tuple(mean.round(6).tolist()), peak, bool(is_cutout))

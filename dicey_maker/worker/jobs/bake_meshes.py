@@ -44,7 +44,7 @@ def of_slot(arrays: MeshArrays, is_own: NDArray[np.bool_]) -> Object:
     layers = [(name, "FLOAT2", "CORNER", "vector", rows) for name, rows in zip(arrays.layout.uvs, arrays.uvs)]
     layers += [
         (name, "FLOAT_COLOR", "POINT" if layer.on_vertices else "CORNER", "color", layer.values)
-        for name, layer in zip(arrays.layout.colours, arrays.colours)
+        for name, layer in zip(arrays.layout.colors, arrays.colors)
     ]
     if arrays.generated is not None:
         layers.append((GENERATED_ATTRIBUTE, "FLOAT_VECTOR", "POINT", "vector", arrays.generated))
@@ -56,5 +56,5 @@ def of_slot(arrays: MeshArrays, is_own: NDArray[np.bool_]) -> Object:
             attribute.data.foreach_set(field, rows.ravel())
     mesh.uv_layers[arrays.layout.render_uv or "UVMap"].active_render = True
     mesh.uv_layers.active = mesh.uv_layers[BAKE_UV]
-    mesh.color_attributes.default_color_name = arrays.layout.render_colour
+    mesh.color_attributes.default_color_name = arrays.layout.render_color
     return staged(mesh)

@@ -9,7 +9,7 @@ from bpy.types import World
 from ...gltf.elements import Blob
 from ...rules import texels
 from ...rules.steps import Progress, Steps
-from ...scene.data import colour_spaces, shading
+from ...scene.data import color_spaces, shading
 from ..messages import Result
 from . import stage
 
@@ -34,7 +34,7 @@ def run(requests: list[tuple[World, int]]) -> Steps[list[Result]]:
     stage.show([scene.camera])
     scene.cycles.filter_width = 1
     pixels = np.nan_to_num(stage.render(width, max(width // 2, 1), _SAMPLES)[::-1, :, :3], posinf=0)
-    if (matrix := colour_spaces.to_rec709()) is not None:
+    if (matrix := color_spaces.to_rec709()) is not None:
         pixels = pixels @ matrix.T
     latitudes = np.sin((np.arange(len(pixels)) + 0.5) / len(pixels) * math.pi)
     mean = np.average(pixels.mean(axis=1), 0, latitudes)

@@ -66,7 +66,7 @@ def make(request: Request, shares_images: bool = False) -> Steps[Result]:
         block.hide_viewport = block in request.disabled if block.name in collection.objects else hidden
     attachments |= standalone.prepare(collection, shares_images)
     memory.shared.age()
-    blend = asset_file.write(collection, picture, request.about.catalogue)
+    blend = asset_file.write(collection, picture, request.about.catalog)
     return Result(
         Saved(gltf, blend, thumbnail_file.to_json(png.encode(picture[::-1])), attachments), tuple(findings)
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 
 from ...library.prefabs.loading import GLTF_DIGEST
-from ...rules import colours
+from ...rules import colors
 from ...rules.steps import Progress, Steps
 from ...scene.storage import stored
 from ..messages import Result
@@ -17,16 +17,16 @@ def run(orders: list[tuple[Path, str, bytes | None]]) -> Steps[list[Result]]:
     results = []
     for order in orders:
         yield Progress("", len(results) / len(orders))
-        results.append(Result(_relabelled(*order)))
+        results.append(Result(_relabeled(*order)))
     return results
 
 
-def _relabelled(path: Path, name: str, thumbnail: bytes | None) -> bytes | None:
+def _relabeled(path: Path, name: str, thumbnail: bytes | None) -> bytes | None:
     with suppress(RuntimeError):
         bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
         if collection := next((each for each in bpy.data.collections if GLTF_DIGEST in each), None):
             collection.name = name
             for root in (obj for obj in collection.objects if not obj.parent and stored.PREFAB in obj):
                 root[stored.PREFAB] = name
-            return asset_file.write(collection, thumbnail and colours.to_bytes(stage.decoded(thumbnail)))
+            return asset_file.write(collection, thumbnail and colors.to_bytes(stage.decoded(thumbnail)))
     return None

@@ -98,7 +98,7 @@ class _Sampler:
     def __init__(self, sampling: Sampling) -> None:
         self._watched, self._frames = sampling.watched, np.array(sampling.frames)
         self._readers = [Reader(each, sampling.target) for each in sampling.watched]
-        self._metres = bpy.context.scene.unit_settings.scale_length
+        self._meters = bpy.context.scene.unit_settings.scale_length
         self._seen: dict[float, list[Any]] = {}
         self._limits = np.empty(0)
 
@@ -126,7 +126,7 @@ class _Sampler:
             if each.hanging:
                 pairs = np.array([self._read(frame)[index] for frame in frames.tolist()])
                 # A matrix has no two signs, as a quaternion has.
-                parts.append(evaluated.locals_of(pairs, self._metres)[0][:, :3].reshape(len(frames), -1))
+                parts.append(evaluated.locals_of(pairs, self._meters)[0][:, :3].reshape(len(frames), -1))
                 length, angle = np.multiply(each.tolerance, _OF_BONES if each.bones else _OF_OBJECTS)
                 limits += (angle, angle, angle, length) * 3 * len(each.nodes)
             else:
@@ -153,7 +153,7 @@ class _Sampler:
         for index, (each, reader) in enumerate(zip(self._watched, self._readers)):
             if each.hanging:
                 pairs = np.array([self._read(frame)[index] for frame in frames.tolist()])
-                columns = evaluated.decomposed(each, pairs, self._metres, findings)
+                columns = evaluated.decomposed(each, pairs, self._meters, findings)
             else:
                 columns = self._columns(index, frames)
             if len(reader.bakes) > 1:

@@ -8,7 +8,7 @@ from bpy.types import Object
 from mathutils import Vector
 from numpy.typing import NDArray
 
-from ...rules import colours
+from ...rules import colors
 from ...scene.quirks import versions
 from ...scene.transforms.extents import Extents
 from . import stage
@@ -46,5 +46,5 @@ def render(roots: Sequence[Object]) -> NDArray[np.uint8]:
     )
     scene.render.film_transparent = True
     pixels = stage.render(SIZE, SIZE, 24)
-    pixels[..., :3] = colours.encoded(pixels[..., :3] / np.maximum(pixels[..., 3:], 1e-6))
-    return colours.to_bytes(pixels)
+    pixels[..., :3] = colors.encoded(pixels[..., :3] / np.maximum(pixels[..., 3:], 1e-6))
+    return colors.to_bytes(pixels)

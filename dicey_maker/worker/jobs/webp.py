@@ -34,7 +34,7 @@ def _smallest(order: Order, folder: Path) -> Blob | None:
     (quality, tolerance, shows_clear), source = order.demand, order.image.data
     if not (pixels := stage.decoded(source)).size:
         return None
-    is_shown = _keep_colours(pixels[..., 3], shows_clear)
+    is_shown = _keep_colors(pixels[..., 3], shows_clear)
     image = bpy.data.images.new(
         "WebP", *pixels.shape[1::-1], alpha=bool(pixels[..., 3].min() < 1), is_data=True
     )
@@ -51,7 +51,7 @@ def _smallest(order: Order, folder: Path) -> Blob | None:
     return None if is_jpeg else Blob(_encoded(image, LOSSLESS, folder))
 
 
-def _keep_colours(alpha: NDArray[np.float32], shows_clear: bool) -> NDArray[np.bool_]:
+def _keep_colors(alpha: NDArray[np.float32], shows_clear: bool) -> NDArray[np.bool_]:
     """The encoder drops a clear texel's color. Those that can be seen, if only by filtering, get the least alpha."""
     is_shown = (alpha > 0) | shows_clear
     for axis in () if is_shown.all() else (0, 1):

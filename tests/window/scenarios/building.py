@@ -112,7 +112,7 @@ def the_keys_can_be_changed_in_blenders_keymap_editor(hands):
     keymap.restore_to_default()
 
 
-def a_behaviours_dialog_shows_mixed_values_and_leaves_them_alone(hands):
+def a_behaviors_dialog_shows_mixed_values_and_leaves_them_alone(hands):
     enemies = [api.add("CUBE", (x, 0, 0)) for x in range(3)]
     for number, enemy in enumerate(enemies):
         api.behavior_add([enemy], "enemy", health=number, speed=1.5)

@@ -34,9 +34,9 @@ def spread_lock_and_undo_each(hands):
     yield from hands.open_sidebar("group_edit")
     yield from hands.checkpoint()
     before = [_place(f"Token {n}") for n in range(6)]
-    centre = sum(before, Vector()) / 6
+    center = sum(before, Vector()) / 6
     yield from hands.push("group_scale", "SPACING", across=(0.47,))
-    assert (_place("Token 0") - (centre + (before[0] - centre) * 1.5)).length < 1e-5
+    assert (_place("Token 0") - (center + (before[0] - center) * 1.5)).length < 1e-5
     assert (_place("Token 0").z, bpy.data.objects["Token 0"].scale.x) == (0.5, 1)
     hands.screenshot("group-edit")
     yield from hands.push("group_lock", "True")
@@ -191,10 +191,10 @@ def pick_parent_marks_parents_and_detaches(hands):
     button = yield from hands.find("pick_parent")
     yield from hands.click(button)
     yield from hands.click(hands.pixel((0.37, -3, 0)))
-    assert [stroke.colour for stroke in gesture.in_world] == [pick_parent.REFUSED]
+    assert [stroke.color for stroke in gesture.in_world] == [pick_parent.REFUSED]
     assert first.parent is None
     yield from hands.move(hands.pixel((-4, 0, 0)))
-    assert [stroke.colour for stroke in gesture.in_world] == [pick_parent.LEGAL]
+    assert [stroke.color for stroke in gesture.in_world] == [pick_parent.LEGAL]
     hands.screenshot("pick-parent")
     yield from hands.press("LEFTMOUSE")
     assert (first.parent, second.parent, _place("Sphere")[:]) == (holder, holder, (0, 3, 0))

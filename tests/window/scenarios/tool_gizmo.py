@@ -80,7 +80,7 @@ def escape_puts_everything_back_exactly(hands):
             assert hands.undo_steps()[-1] == "Set Up"
 
 
-def the_centre_handle_scales_evenly_and_one_target_scales_in_place(hands):
+def the_center_handle_scales_evenly_and_one_target_scales_in_place(hands):
     yield from table.cubes(hands, "top", "SCALE", A=(1, 1, 0))
     table.session().scale_gizmo = "SPACING"
     yield from table.select(hands, "A")

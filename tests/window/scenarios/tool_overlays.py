@@ -23,6 +23,6 @@ def overlays_follow_edits_and_cost_nothing_at_rest(hands):
     assert all(a is b for a, b in zip(drawn, overlays.current(bpy.context, True), strict=True))
     lamp.data.use_custom_distance, lamp.data.cutoff_distance = True, 7
     yield from hands.settle()
-    sphere = next(s for s in overlays.current(bpy.context, True) if s.width == 1 and s.colour[2] < 0.9)
+    sphere = next(s for s in overlays.current(bpy.context, True) if s.width == 1 and s.color[2] < 0.9)
     assert table.near(np.linalg.norm(sphere.points - lamp.location, axis=1), strokes.reach(lamp.data))
     assert strokes.reach(lamp.data) == 7

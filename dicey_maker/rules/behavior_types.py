@@ -1,9 +1,9 @@
-"""The artist's own types of behaviour: their fields, with defaults and ranges."""
+"""The artist's own types of behavior: their fields, with defaults and ranges."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from .behaviours import BUILT_IN, Behaviour, is_number, parameter_type
+from .behaviors import BUILT_IN, Behavior, is_number, parameter_type
 from .refusal import Refusal
 from .wording import listed, quoted
 
@@ -79,34 +79,34 @@ def check(name: str, own: Type) -> None:
             raise Refusal(f"The default of {where} must be {wanted}.")
 
 
-def in_use(behaviours: Iterable[Behaviour]) -> Types:
-    """Types for behaviours that have none, with the first values as their defaults."""
+def in_use(behaviors: Iterable[Behavior]) -> Types:
+    """Types for behaviors that have none, with the first values as their defaults."""
     found: Types = {}
-    for behaviour in behaviours:
-        fields = found.setdefault(behaviour["type"], Type({})).fields
-        for key, value in behaviour.items():
+    for behavior in behaviors:
+        fields = found.setdefault(behavior["type"], Type({})).fields
+        for key, value in behavior.items():
             if key != "type" and (kind := parameter_type(value)):
                 fields.setdefault(key, Field(kind, None if kind == "REFERENCE" else value))
     return found
 
 
-def updated(behaviour: Behaviour, types: Types) -> Behaviour:
+def updated(behavior: Behavior, types: Types) -> Behavior:
     """Under the names that its type and its fields have now, and with each field that it lacks."""
-    name = behaviour["type"]
+    name = behavior["type"]
     if name not in types:
         name = next((new for new, own in types.items() if name in own.formerly), name)
     if not (own := types.get(name)):
-        return behaviour
+        return behavior
     renamed = {
         old: key for key, field in own.fields.items() for old in field.formerly if old not in own.fields
     }
     values = {
-        renamed.get(key, key): value for key, value in behaviour.items() if renamed.get(key) not in behaviour
+        renamed.get(key, key): value for key, value in behavior.items() if renamed.get(key) not in behavior
     }
     return {"type": name} | {key: field.start for key, field in own.fields.items()} | values | {"type": name}
 
 
-def problems(behaviour: Behaviour, types: Types) -> Iterator[str]:
-    for key, field in types.get(behaviour["type"], Type({})).fields.items():
-        if key in behaviour and (wanted := field.wanted_instead_of(behaviour[key])):
-            yield f"{quoted(key)} of the behaviour {quoted(behaviour['type'])} must be {wanted}."
+def problems(behavior: Behavior, types: Types) -> Iterator[str]:
+    for key, field in types.get(behavior["type"], Type({})).fields.items():
+        if key in behavior and (wanted := field.wanted_instead_of(behavior[key])):
+            yield f"{quoted(key)} of the behavior {quoted(behavior['type'])} must be {wanted}."

@@ -1,11 +1,11 @@
-"""Types of behaviour as JSON Schema. What a programmer has added to the schema stays."""
+"""Types of behavior as JSON Schema. What a programmer has added to the schema stays."""
 
 import json
 from typing import Any
 
-from . import behaviour_types
-from .behaviour_types import Field, Type, Types
-from .behaviours import is_vector
+from . import behavior_types
+from .behavior_types import Field, Type, Types
+from .behaviors import is_vector
 from .refusal import Refusal
 
 Schema = dict[str, Any]
@@ -52,7 +52,7 @@ def types_in(schema: Schema) -> Types:
         found = {key: _field(_resolved(each, schema)) for key, each in _properties(body, schema).items()}
         fields = {key: field for key, field in found.items() if field and key != "type"}
         types[name] = Type(fields, tuple(map(str, body.get(_FORMERLY, ()))))
-        behaviour_types.check(name, types[name])
+        behavior_types.check(name, types[name])
     return types
 
 

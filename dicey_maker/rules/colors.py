@@ -1,4 +1,4 @@
-"""Between the linear colours that Blender and glTF compute with, and sRGB."""
+"""Between the linear colors that Blender and glTF compute with, and sRGB."""
 
 from typing import Any
 

@@ -1,28 +1,28 @@
-"""Gives entities behaviours, takes them away, and changes their types."""
+"""Gives entities behaviors, takes them away, and changes their types."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 import bpy
 from bpy.types import Object
 
-from ...rules import behaviour_types, behaviours
-from ...rules.behaviour_types import Field, Type, Types
-from ...rules.behaviours import Behaviour
+from ...rules import behavior_types, behaviors
+from ...rules.behavior_types import Field, Type, Types
+from ...rules.behaviors import Behavior
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from ..storage import linked, stored, type_file
 from .outcome import Outcome
 
 
-def of(obj: Object, types: Types | None = None) -> list[Behaviour]:
+def of(obj: Object, types: Types | None = None) -> list[Behavior]:
     """A reference is its object, or None."""
-    found = linked.with_targets(obj, behaviours.read_stored(stored.read(obj, stored.BEHAVIORS))[0])
+    found = linked.with_targets(obj, behaviors.read_stored(stored.read(obj, stored.BEHAVIORS))[0])
     types = type_file.read() if types is None and found else types
-    return [behaviour_types.updated(each, types) for each in found]
+    return [behavior_types.updated(each, types) for each in found]
 
 
-def distinct(objects: Sequence[Object], types: Types) -> list[Behaviour]:
-    """Their behaviours. Of objects that are stored alike, one is read."""
+def distinct(objects: Sequence[Object], types: Types) -> list[Behavior]:
+    """Their behaviors. Of objects that are stored alike, one is read."""
     texts = zip(objects, map(repr, stored.read_all(objects, stored.BEHAVIORS)))
     unlike = {(text, *linked.targets(obj).items()) if "null" in text else text: obj for obj, text in texts}
     return [each for obj in unlike.values() for each in of(obj, types)]
@@ -30,55 +30,55 @@ def distinct(objects: Sequence[Object], types: Types) -> list[Behaviour]:
 
 def offered() -> Types:
     """The built-in types, the project's, and those that this file uses."""
-    defined, built_in = type_file.read(), [behaviours.make(name) for name in behaviours.BUILT_IN]
-    return behaviour_types.in_use([*built_in, *distinct(bpy.data.objects[:], defined)]) | defined
+    defined, built_in = type_file.read(), [behaviors.make(name) for name in behaviors.BUILT_IN]
+    return behavior_types.in_use([*built_in, *distinct(bpy.data.objects[:], defined)]) | defined
 
 
-def _edit(objects: Sequence[Object], change: Callable[[list[Behaviour]], list[Behaviour]]) -> Outcome:
+def _edit(objects: Sequence[Object], change: Callable[[list[Behavior]], list[Behavior]]) -> Outcome:
     (local, skipped), types, edits = stored.editable(objects), type_file.read(), []
     for obj, value in zip(local, stored.read_all(local, stored.BEHAVIORS)):
-        before, problems = behaviours.read_stored(value)
+        before, problems = behaviors.read_stored(value)
         if problems:
             raise Refusal(f"{quoted(obj.name)}: {problems[0]} Mend or remove that custom property.")
         before = linked.with_targets(obj, before)
-        if (after := change([behaviour_types.updated(each, types) for each in before])) != before:
-            edits.append((obj, behaviours.stored_text(after), linked.pointers(obj, after)))
+        if (after := change([behavior_types.updated(each, types) for each in before])) != before:
+            edits.append((obj, behaviors.stored_text(after), linked.pointers(obj, after)))
     stored.write_all([edit[:2] for edit in edits], stored.BEHAVIORS)
     for obj, _, pointers in edits:
         linked.store(obj, pointers)
     return Outcome(len(edits), skipped)
 
 
-def mixed(found: Sequence[Behaviour], name: str) -> set[str]:
-    """The parameters in which the behaviours of this name differ."""
+def mixed(found: Sequence[Behavior], name: str) -> set[str]:
+    """The parameters in which the behaviors of this name differ."""
     own = [each for each in found if each["type"] == name]
     return {key for each in own for key in each.keys() | own[0].keys() if each.get(key) != own[0].get(key)}
 
 
 def add(
-    objects: Sequence[Object], behaviour: Behaviour, changed: Collection[str], to_all: bool = True
+    objects: Sequence[Object], behavior: Behavior, changed: Collection[str], to_all: bool = True
 ) -> Outcome:
     """An entity that has this type takes only the `changed` parameters, and loses those among them that the
-    behaviour lacks. With `to_all`, any other gets a copy."""
+    behavior lacks. With `to_all`, any other gets a copy."""
     types = type_file.read()
-    behaviour = behaviour_types.updated(behaviour, types)
-    if problem := next(behaviour_types.problems(behaviour, types), None):
+    behavior = behavior_types.updated(behavior, types)
+    if problem := next(behavior_types.problems(behavior, types), None):
         raise Refusal(problem)
 
-    def edited(own: Behaviour) -> Behaviour:
-        merged = own | {key: behaviour[key] for key in changed if key in behaviour}
-        return {key: value for key, value in merged.items() if key in behaviour or key not in changed}
+    def edited(own: Behavior) -> Behavior:
+        merged = own | {key: behavior[key] for key in changed if key in behavior}
+        return {key: value for key, value in merged.items() if key in behavior or key not in changed}
 
-    def with_it(own: list[Behaviour]) -> list[Behaviour]:
-        if to_all and all(other["type"] != behaviour["type"] for other in own):
-            return [*own, behaviour]
-        return [edited(other) if other["type"] == behaviour["type"] else other for other in own]
+    def with_it(own: list[Behavior]) -> list[Behavior]:
+        if to_all and all(other["type"] != behavior["type"] for other in own):
+            return [*own, behavior]
+        return [edited(other) if other["type"] == behavior["type"] else other for other in own]
 
     return _edit(objects, with_it)
 
 
 def remove(objects: Sequence[Object], name: str) -> Outcome:
-    return _edit(objects, lambda own: [behaviour for behaviour in own if behaviour["type"] != name])
+    return _edit(objects, lambda own: [behavior for behavior in own if behavior["type"] != name])
 
 
 def define(
@@ -104,7 +104,7 @@ def define(
 def rename(name: str, new: str, field: str = "") -> None:
     """The type, or one of its fields."""
     if not (own := offered().get(name)) or (field and field not in own.fields):
-        raise Refusal(f"No type of behaviour is named {quoted(name)}, or it has no such field.")
+        raise Refusal(f"No type of behavior is named {quoted(name)}, or it has no such field.")
     if field and new in own.fields:
         raise Refusal(f"{quoted(name)} has a field named {quoted(new)} already.")
     fields = {new if key == field else key: each for key, each in own.fields.items()}

@@ -1,4 +1,4 @@
-"""Defining a type of behaviour."""
+"""Defining a type of behavior."""
 
 from typing import Any
 
@@ -14,10 +14,10 @@ from bpy.props import (
 from bpy.types import Context, Event, Operator, PropertyGroup, UILayout
 
 from ...gltf.nodes import to_blender_vector, to_gltf_vector
-from ...rules.behaviour_types import KINDS, Field, Type
+from ...rules.behavior_types import KINDS, Field, Type
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
-from ...scene.edits import behaviours
+from ...scene.edits import behaviors
 from ...scene.storage import type_file
 from .. import polls
 from ..fields import short
@@ -86,10 +86,10 @@ class DiceyField(PropertyGroup):
 
 
 class DICEY_OT_behavior_define(Operator):
-    """Define a type of behaviour for the whole project. If you rename it or a field, the values follow"""
+    """Define a type of behavior for the whole project. If you rename it or a field, the values follow"""
 
     bl_idname = "dicey.behavior_define"
-    bl_label = "Behaviour Type"
+    bl_label = "Behavior Type"
     poll = polls.needs(polls.project_folder)
 
     type: StringProperty(name="Type", description="The type's name", options={"SKIP_SAVE"})
@@ -99,7 +99,7 @@ class DICEY_OT_behavior_define(Operator):
     @reports_event
     def invoke(self, context: Context, _event: Event) -> Result:
         self.opened_as = self.type
-        for name, field in behaviours.offered().get(self.type, Type({})).fields.items():
+        for name, field in behaviors.offered().get(self.type, Type({})).fields.items():
             self.fields.add().write(name, field)
         self.check(context)
         return context.window_manager.invoke_props_dialog(self, width=560, confirm_text="Save Type")
@@ -120,7 +120,7 @@ class DICEY_OT_behavior_define(Operator):
         if len(named := {row.name.strip(): row for row in rows}) < len(rows):
             raise Refusal(f"Two fields of {quoted(self.type)} have the same name.")
         renamed = {name: row.opened_as for name, row in named.items() if row.opened_as}
-        behaviours.define(
+        behaviors.define(
             self.type.strip(), {name: row.read() for name, row in named.items()}, self.opened_as, renamed
         )
         return f"Saved {quoted(self.type)} in {type_file.NAME}"

@@ -13,12 +13,12 @@ from .settings import settings_of
 _GOLDEN = 0.618034
 
 
-def assign(scene: Scene, text: str, colour: Sequence[float] | None) -> None:
+def assign(scene: Scene, text: str, color: Sequence[float] | None) -> None:
     rows = settings_of(scene).tag_colors
     for tag in tags.parse_entry(text):
-        if colour is not None:
+        if color is not None:
             row = rows.get(tag) or rows.add()
-            row.name, row.color = tag, colour
+            row.name, row.color = tag, color
         elif tag in rows:
             rows.remove(rows.find(tag))
     changes.announce(is_certain=False)

@@ -1,4 +1,4 @@
-"""Behaviours: named parameter sets for the game. They are stored as they are written, in glTF's axes."""
+"""Behaviors: named parameter sets for the game. They are stored as they are written, in glTF's axes."""
 
 import json
 from typing import Any, TypeGuard
@@ -7,7 +7,7 @@ from .matrices import LARGEST
 from .refusal import Refusal
 from .wording import quoted
 
-Behaviour = dict[str, Any]
+Behavior = dict[str, Any]
 
 BUILT_IN: dict[str, dict[str, float | list[float]]] = {
     "rotator": {"speed": [0.0, 1.0, 0.0]},
@@ -49,29 +49,29 @@ def parameter_type(value: object) -> str | None:
     return "NUMBER" if is_number(value) else "VECTOR" if is_vector(value) else None
 
 
-def make(name: str, parameters: dict[str, Any] | None = None) -> Behaviour:
-    """A behaviour with its defaults filled in."""
+def make(name: str, parameters: dict[str, Any] | None = None) -> Behavior:
+    """A behavior with its defaults filled in."""
     if "type" in (parameters or {}):
-        raise Refusal('"type" holds the behaviour\'s name. Give the parameter another.')
+        raise Refusal('"type" holds the behavior\'s name. Give the parameter another.')
     return checked({"type": name.strip(), **BUILT_IN.get(name.strip(), {}), **(parameters or {})})
 
 
-def checked(value: object) -> Behaviour:
+def checked(value: object) -> Behavior:
     if not isinstance(value, dict) or not isinstance(name := value.get("type"), str) or not name:
-        raise Refusal('A behaviour needs a name as its "type".')
+        raise Refusal('A behavior needs a name as its "type".')
     for key, parameter in value.items():
         found, default = parameter_type(parameter), BUILT_IN.get(name, {}).get(key)
         wanted = default is not None and parameter_type(default)
         if not key:
-            raise Refusal(f"A parameter of the behaviour {quoted(name)} has no name.")
+            raise Refusal(f"A parameter of the behavior {quoted(name)} has no name.")
         if found is None or (wanted and found != wanted):
             expected = (wanted or "number, switch, text or vector, or an object").lower()
-            raise Refusal(f"{quoted(key)} of the behaviour {quoted(name)} must be a finite {expected}.")
+            raise Refusal(f"{quoted(key)} of the behavior {quoted(name)} must be a finite {expected}.")
     return value
 
 
-def read_stored(value: object) -> tuple[list[Behaviour], list[str]]:
-    """The sound behaviours in JSON text or a list, and what is wrong with the rest."""
+def read_stored(value: object) -> tuple[list[Behavior], list[str]]:
+    """The sound behaviors in JSON text or a list, and what is wrong with the rest."""
     if isinstance(value, str):
         try:
             value = json.loads(value or "[]")
@@ -88,9 +88,9 @@ def read_stored(value: object) -> tuple[list[Behaviour], list[str]]:
     return sound, problems
 
 
-def stored_text(behaviours: list[Behaviour]) -> str:
+def stored_text(behaviors: list[Behavior]) -> str:
     """A text cannot hold an object, so each reference is null in it."""
     plain = [
-        {k: None if parameter_type(v) == "REFERENCE" else v for k, v in each.items()} for each in behaviours
+        {k: None if parameter_type(v) == "REFERENCE" else v for k, v in each.items()} for each in behaviors
     ]
     return json.dumps(plain, ensure_ascii=False) if plain else ""

@@ -1,4 +1,4 @@
-"""Adding, editing and removing behaviours."""
+"""Adding, editing and removing behaviors."""
 
 import json
 from itertools import zip_longest
@@ -16,11 +16,11 @@ from bpy.props import (
 from bpy.types import Context, Event, Menu, Operator, PropertyGroup
 
 from ...gltf.nodes import to_blender_vector, to_gltf_vector
-from ...rules import behaviour_types
-from ...rules import behaviours as rules
+from ...rules import behavior_types
+from ...rules import behaviors as rules
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
-from ...scene.edits import behaviours, selection
+from ...scene.edits import behaviors, selection
 from ...scene.storage import type_file
 from .. import fields
 from ..fields import short
@@ -72,13 +72,13 @@ class DiceyOpening(PropertyGroup):
 
 
 class DICEY_OT_behavior_add(OnSelection, Operator):
-    """Give every selected object this behaviour. Those that have it take only the values that you change"""
+    """Give every selected object this behavior. Those that have it take only the values that you change"""
 
     bl_idname = "dicey.behavior_add"
-    bl_label = "Set Behaviour"
+    bl_label = "Set Behavior"
 
     type: StringProperty(
-        name="Behaviour", description="A built-in behaviour, or a name of your own", options={"SKIP_SAVE"}
+        name="Behavior", description="A built-in behavior, or a name of your own", options={"SKIP_SAVE"}
     )
     parameters: CollectionProperty(type=DiceyParameter, options={"SKIP_SAVE"})
     openings: CollectionProperty(type=DiceyOpening, options={"HIDDEN", "SKIP_SAVE"})
@@ -88,10 +88,8 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
         types = type_file.read()
         if self.type in types:
             return self.execute(context)
-        own = (b for b in behaviours.of(selection.primary(context.view_layer)) if b["type"] == self.type)
-        mixed = behaviours.mixed(
-            behaviours.distinct(selection.selected(context.view_layer), types), self.type
-        )
+        own = (b for b in behaviors.of(selection.primary(context.view_layer)) if b["type"] == self.type)
+        mixed = behaviors.mixed(behaviors.distinct(selection.selected(context.view_layer), types), self.type)
         for name, value in (self._defaults() | next(own, {})).items():
             if name != "type" and rules.parameter_type(value) != "REFERENCE":
                 row, opening = self.parameters.add(), self.openings.add()
@@ -102,10 +100,10 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
         return context.window_manager.invoke_props_dialog(self, width=360, confirm_text="Apply to Selection")
 
     def _defaults(self) -> dict[str, Any]:
-        return behaviour_types.updated({"type": self.type}, behaviours.offered())
+        return behavior_types.updated({"type": self.type}, behaviors.offered())
 
     def check(self, _context: Context) -> bool:
-        """A behaviour of the artist's own always has an empty row for one more parameter."""
+        """A behavior of the artist's own always has an empty row for one more parameter."""
         needs_row = self.type not in rules.BUILT_IN and all(row.name for row in self.parameters)
         if needs_row:
             self.parameters.add()
@@ -116,7 +114,7 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
         if fixed:
             layout.label(text=self.type, icon="PHYSICS", translate=False)
         else:
-            layout.prop(self, "type", text="", placeholder="Name of the behaviour")
+            layout.prop(self, "type", text="", placeholder="Name of the behavior")
         for parameter, opening in zip_longest(self.parameters, self.openings):
             is_mixed = opening and opening.is_mixed
             row = layout.split(factor=0.4)
@@ -147,31 +145,31 @@ class DICEY_OT_behavior_add(OnSelection, Operator):
         ]
         # The dialog has no rows for references.
         values = {key: None for key, value in self._defaults().items() if value is None} | values
-        return behaviours.add(
+        return behaviors.add(
             selection.selected(context.view_layer), rules.make(self.type, values), changed
-        ).message(f"Gave {{}} the behaviour {quoted(self.type)}")
+        ).message(f"Gave {{}} the behavior {quoted(self.type)}")
 
 
 class DICEY_OT_behavior_remove(OnSelection, Operator):
-    """Take this behaviour from every selected object"""
+    """Take this behavior from every selected object"""
 
     bl_idname = "dicey.behavior_remove"
-    bl_label = "Remove Behaviour"
+    bl_label = "Remove Behavior"
 
-    type: StringProperty(name="Behaviour", description="The behaviour's name", options={"SKIP_SAVE"})
+    type: StringProperty(name="Behavior", description="The behavior's name", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, _event: Event) -> Result:
         return self.execute(context) if self.type else context.window_manager.invoke_props_dialog(self)
 
     @reports
     def execute(self, context: Context) -> str:
-        return behaviours.remove(selection.selected(context.view_layer), self.type).message(
-            f"Took from {{}} the behaviour {quoted(self.type)}"
+        return behaviors.remove(selection.selected(context.view_layer), self.type).message(
+            f"Took from {{}} the behavior {quoted(self.type)}"
         )
 
 
 class DICEY_OT_behavior_set(OnSelection, Operator):
-    """Give this value to every selected object that has the behaviour"""
+    """Give this value to every selected object that has the behavior"""
 
     bl_idname = "dicey.behavior_set"
     bl_label = "Set Value"
@@ -187,7 +185,7 @@ class DICEY_OT_behavior_set(OnSelection, Operator):
 
 
 class DICEY_OT_behavior_choose(Operator):
-    """Choose the value for every selected object that has the behaviour"""
+    """Choose the value for every selected object that has the behavior"""
 
     bl_idname = "dicey.behavior_choose"
     bl_label = "Choose"

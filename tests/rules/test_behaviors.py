@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dicey_maker.rules import behaviours
+from dicey_maker.rules import behaviors
 
 keys = st.sampled_from(["type", "speed", "min", "mine", ""])
 leaves = st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from(["rotator", "pulse", "x"])
@@ -14,11 +14,11 @@ values = st.recursive(
 
 @given(st.lists(values | st.dictionaries(keys, values).map({"type": "rotator"}.__or__), max_size=4))
 def test_each_entry_is_kept_as_valid_json_or_named(entries):
-    sound, problems = behaviours.read_stored(entries)
+    sound, problems = behaviors.read_stored(entries)
     assert len(sound) + len(problems) == len(entries)
     assert json.loads(json.dumps(sound, allow_nan=False)) == sound
-    assert behaviours.read_stored(behaviours.stored_text(sound)) == (sound, [])
+    assert behaviors.read_stored(behaviors.stored_text(sound)) == (sound, [])
 
 
 def test_text_that_is_no_json():
-    assert behaviours.read_stored("rotator") == ([], ["dt_behaviors is not JSON."])
+    assert behaviors.read_stored("rotator") == ([], ["dt_behaviors is not JSON."])

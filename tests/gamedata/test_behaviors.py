@@ -1,4 +1,4 @@
-"""Types of behaviour, and references."""
+"""Types of behavior, and references."""
 
 import json
 
@@ -7,7 +7,7 @@ import pytest
 
 from dicey_maker import api
 from dicey_maker.api import Field
-from dicey_maker.scene.edits import behaviours
+from dicey_maker.scene.edits import behaviors
 from dicey_maker.ui import fields
 from tests.support import make
 from tests.support.make import obj
@@ -96,7 +96,7 @@ def test_renaming_carries_the_values_and_keeps_the_programmers_words(schema, exp
 
 def test_without_a_project_folder_those_in_use_are_offered():
     api.behavior_add([make.cube()], "trap", damage=3)
-    assert behaviours.offered()["trap"].fields == {"damage": Field("NUMBER", 3)}
+    assert behaviors.offered()["trap"].fields == {"damage": Field("NUMBER", 3)}
 
 
 @pytest.mark.usefixtures("schema")
