@@ -28,7 +28,7 @@ export class Cameras {
 
   frame({ center, radius }) {
     this.orbit.target.copy(center);
-    this.camera.position.set(0.45, 0.75, 0.8).setLength(radius * 2.2).add(center);
+    this.camera.position.set(0.45, 0.75, 0.8).setLength(radius * 1.9).add(center);
     this.orbit.update();
   }
 

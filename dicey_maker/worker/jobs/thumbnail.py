@@ -13,7 +13,7 @@ from ...scene.quirks import versions
 from ...scene.transforms.extents import Extents
 from . import stage
 
-SIZE = 128
+SIZE, _SAMPLES = 128, 8
 VIEW_FROM = Vector((1, -1, 0.75)).normalized()
 _LIGHT_FROM = Vector((0.4, -1, 1.3))
 
@@ -45,6 +45,6 @@ def render(roots: Sequence[Object]) -> NDArray[np.uint8]:
         1,
     )
     scene.render.film_transparent = True
-    pixels = stage.render(SIZE, SIZE, 24)
+    pixels = stage.render(SIZE, SIZE, _SAMPLES)
     pixels[..., :3] = colors.encoded(pixels[..., :3] / np.maximum(pixels[..., 3:], 1e-6))
     return colors.to_bytes(pixels)

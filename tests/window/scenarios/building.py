@@ -155,7 +155,7 @@ def physics_a_type_and_a_reference(hands):
     yield from hands.press("RET")
     assert (api.behaviors(lever)[0]["seconds"], api.behaviors(door)) == (7, [])
     point = yield from hands.find("set_marker", across=(0.7,))
-    yield from hands.click((point[0], point[1] + 22))
+    yield from hands.click((point[0], point[1] + 66))
     yield from hands.press("S", "s")
     assert (lever["dt_physics"], door["dt_physics"]) == ("static", "static")
     api.select([lever, *others])
