@@ -61,20 +61,20 @@ def _transforms(objects: Sequence[Object], findings: Findings) -> None:
     worlds = Spaces(objects).worlds[: len(objects)]
     worlds = np.where(matrices.finite(worlds)[:, None, None], worlds, np.eye(4))
     flat = matrices.flat(worlds)
-    for code, message, flags in (
-        ("zero-scale", "A scale of zero breaks lighting and physics. Give it a size.", flat),
+    for cause, message, flags in (
+        (Cause("zero-scale"), "A scale of zero breaks lighting and physics. Give it a size.", flat),
         (
-            "negative-scale",
-            "A negative scale turns faces inside out in some engines. Apply the scale.",
+            Cause("negative-scale", Severity.INFO),
+            "It is mirrored by a negative scale. glTF allows that, but a loader that ignores it shows the inside.",
             ~flat & (matrices.determinants(worlds) < 0),
         ),
         (
-            "shear",
+            Cause("shear"),
             "Turned under a stretched parent, it is sheared, which colliders cannot be. Apply the parent's scale.",
             ~flat & matrices.sheared(worlds),
         ),
     ):
-        findings.add_all([objects[row] for row in flags.nonzero()[0].tolist()], message, Cause(code))
+        findings.add_all([objects[row] for row in flags.nonzero()[0].tolist()], message, cause)
 
 
 def _modifiers(objects: Sequence[Object], findings: Findings) -> None:

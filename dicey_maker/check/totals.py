@@ -18,7 +18,7 @@ _FEW = 5
 
 @dataclass(frozen=True)
 class Heavy:
-    """A mesh with the triangles of all its copies, or a texture with its bytes. `objects` show it."""
+    """An object with the triangles of all its copies, or a texture with its bytes. `objects` show it."""
 
     name: str
     amount: int
@@ -34,6 +34,10 @@ class Totals:
     file_bytes: int
     heaviest_meshes: tuple[Heavy, ...]
     heaviest_textures: tuple[Heavy, ...]
+
+
+def _with_copies(name: str, count: int) -> str:
+    return f"{name} × {count:,}" if count > 1 else name
 
 
 def of(asset: Asset, file_bytes: int, objects: Iterable[str]) -> Totals:
@@ -72,7 +76,7 @@ def of(asset: Asset, file_bytes: int, objects: Iterable[str]) -> Totals:
         sum(size for _, size in images.values()),
         file_bytes,
         tuple(
-            Heavy(meshes[key].name, triangles[key], owners([key]))
+            Heavy(_with_copies(table.names[rows[key][0]], len(rows[key])), triangles[key], owners([key]))
             for key in heapq.nlargest(_FEW, triangles, triangles.get)
         ),
         tuple(

@@ -62,6 +62,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_args(argv)
     options.files = [path for pattern in options.files for path in _expanded(pattern)]
     _check_outputs(parser, options)
+    if getattr(options, "at_origin", False) and not options.each_root:
+        parser.error("--at-origin needs --each-root")
     return options
 
 

@@ -2,6 +2,7 @@
 
 import math
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,7 @@ class ImportHooks:
             # An import adds to the scene, so it does not replace the scene's own properties.
             found = _without_our_settings(scene.extras)
             found.pop(prefab_instance.ABOUT, None)
-            world.read(bpy.context.scene, found.pop(world.KEY, None))
+            world.read(bpy.context.scene, found.pop(world.KEY, None), partial(_view, gltf))
             scene.extras = {key: value for key, value in found.items() if key not in bpy.context.scene}
         for light in _lights(data):
             self._mend(light)
@@ -221,3 +222,10 @@ def _replace(old: Object, new: Object) -> Object:
     bpy.data.objects.remove(old)
     new.name = name
     return new
+
+
+def _view(gltf: Any, index: int) -> bytes:
+    view = gltf.data.buffer_views[index]
+    if view.buffer not in gltf.buffers:
+        gltf.load_buffer(view.buffer)
+    return bytes(gltf.buffers[view.buffer][view.byte_offset or 0 :][: view.byte_length])

@@ -1,5 +1,6 @@
 """Serves the preview of a file until it is stopped, and follows the file as it is saved."""
 
+import sys
 from pathlib import Path
 from typing import NoReturn
 
@@ -35,3 +36,4 @@ def follow(path: Path, site: Site, loaded: object) -> NoReturn:
                 load(path, site)
             except Refusal as refusal:
                 site.tell(failure=str(refusal))
+                print(refusal, file=sys.stderr)

@@ -16,7 +16,7 @@ from ..gltf.elements import Bytes
 from ..rules.refusal import Refusal
 
 _MOST_REQUEST_BYTES, _MOST_CONNECTIONS = 32_768, 64
-# A connection on which nothing has passed for so long is dropped. The page then asks again.
+# After so long, a silent connection is dropped, and a waiting question gets an empty answer.
 _PATIENCE_SECONDS, _SLICE_SECONDS = 30, 0.005
 
 
@@ -63,10 +63,13 @@ class Server:
         """Do what can be done now, for a few milliseconds at most. Says whether there was anything."""
         deadline, was_busy = time.monotonic() + wait + _SLICE_SECONDS, False
         for client, connection in list(self._connections.items()):
-            if time.monotonic() - connection.heard > _PATIENCE_SECONDS:
+            if time.monotonic() - connection.heard <= _PATIENCE_SECONDS:
+                if connection.path is not None:
+                    self._try_to_answer(client, connection)
+            elif connection.path is None:
                 self._drop(client)
-            elif connection.path is not None:
-                self._try_to_answer(client, connection)
+            else:
+                self._respond(client, connection, Response(HTTPStatus.NO_CONTENT))
         while (ready := self._selector.select(wait * (not was_busy))) and not (
             was_busy and time.monotonic() > deadline
         ):
@@ -130,7 +133,7 @@ class Server:
             self._respond(client, connection, response)
 
     def _respond(self, client: socket.socket, connection: _Connection, response: Response) -> None:
-        status, chunks, content_type = response
+        (status, chunks, content_type), connection.heard = response, time.monotonic()
         headers = {
             **self._headers,
             "Content-Type": content_type,

@@ -13,6 +13,7 @@ class Total(NamedTuple):
 
     label: str
     field: str
+    advice: str
     is_bytes: bool = False
 
     def text(self, amount: float) -> str:
@@ -22,10 +23,16 @@ class Total(NamedTuple):
 
 
 TOTALS = {
-    "draw_calls": Total("Draw Calls", "draw_calls"),
-    "triangles": Total("Triangles", "triangles"),
-    "texture_memory": Total("Texture Memory", "texture_bytes", is_bytes=True),
-    "file_size": Total("File Size", "file_bytes", is_bytes=True),
+    "draw_calls": Total(
+        "Draw Calls", "draw_calls", "The Web target draws what shares a mesh or a material at once."
+    ),
+    "triangles": Total("Triangles", "triangles", "Simplify the heaviest objects."),
+    "texture_memory": Total(
+        "Texture Memory", "texture_bytes", "Max Texture makes the textures smaller.", is_bytes=True
+    ),
+    "file_size": Total(
+        "File Size", "file_bytes", "Max Texture and the Web target make it smaller.", is_bytes=True
+    ),
 }
 
 
@@ -34,7 +41,7 @@ def check(budgets: Mapping[str, float]) -> None:
         if name not in TOTALS:
             raise Refusal(f"{quoted(name)} has no budget. Use one of {', '.join(TOTALS)}.")
         if not (isinstance(limit, int | float) and 0 <= limit < math.inf):
-            raise Refusal(f"The budget for {name} must be a finite number, or 0 for none.")
+            raise Refusal(f"The budget for {name} must be a finite number above 0, or 0 for none.")
 
 
 def exceeded(report: object, budgets: Mapping[str, float]) -> Iterator[tuple[str, str]]:
@@ -42,4 +49,7 @@ def exceeded(report: object, budgets: Mapping[str, float]) -> Iterator[tuple[str
     for name, total in TOTALS.items():
         amount, limit = getattr(report, total.field), budgets.get(name, 0) * (1e6 if total.is_bytes else 1)
         if 0 < limit < amount:
-            yield name, f"{total.label}: {total.text(amount)} is over the budget of {total.text(limit)}."
+            yield (
+                name,
+                f"{total.label}: {total.text(amount)} is over the budget of {total.text(limit)}. {total.advice}",
+            )

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from dicey_maker import api
+from dicey_maker.scene.data import images
 from tests.support import browser, make, rendering
 from tests.support.make import node, obj
 
@@ -99,3 +100,17 @@ def test_a_world_that_varies_is_a_panorama(export, tmp_path):
     (path := tmp_path / "sky.hdr").write_bytes(gltf.view(body["environment"]["bufferView"]))
     row = np.reshape(bpy.data.images.load(str(path)).pixels[:], (32, 64, 4))[16, :, 0]
     assert (*body["color"], row[32], row[16], row[0]) == pytest.approx((1, 1, 1, 2, 1, 0), abs=0.07)
+
+
+@pytest.mark.parametrize("target", ["GLTF", "WEB"])
+def test_a_panorama_comes_back_to_a_scene_without_a_world(target, export):
+    def row(gltf):
+        view = gltf.view(gltf["scenes"][0]["extras"]["dt_world"]["environment"]["bufferView"])
+        return np.reshape(images.packed("Sky", bytes(view)).pixels[:], (32, 64, 4))[16, ::8, 0]
+
+    sky(), make.cube()
+    first = export(max_texture=64, target=target)
+    make.new_file()
+    bpy.context.scene.world = None
+    api.import_scene(first.path)
+    assert row(export("again.glb", max_texture=64)) == pytest.approx(row(first), abs=0.05)

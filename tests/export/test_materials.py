@@ -1,10 +1,12 @@
 """Each input is a constant, an image as it is, or a bake, and looks as it does in Cycles."""
 
+import io
 import math
 
 import bpy
 import numpy as np
 import pytest
+from PIL import Image
 
 from dicey_maker import api
 from dicey_maker.export import exporter
@@ -378,3 +380,18 @@ def test_a_mesh_without_a_material_has_blenders_default_and_comes_back_without(e
     make.new_file()
     api.import_scene(gltf.path)
     assert not bpy.data.materials
+
+
+@pytest.mark.parametrize("space", ["sRGB", "Non-Color"])
+def test_a_capped_image_is_averaged_as_light_is(space, export, tmp_path):
+    stripes = np.zeros((8, 8, 3), np.uint8)
+    stripes[:, ::2, 0], stripes[:4, :, 1], stripes[..., 2] = 255, 200, 50
+    Image.fromarray(stripes).save(tmp_path / "a.png")
+    made = bpy.data.images.load(str(tmp_path / "a.png"))
+    made.colorspace_settings.name = space
+    make.cube(material=(paint := make.material()))
+    socket = make.shader(paint).inputs["Base Color" if space == "sRGB" else "Normal"]
+    node(socket if space == "sRGB" else node(socket, "NormalMap").inputs["Color"], "TexImage", image=made)
+    gltf, half = export(max_texture=4), 188 if space == "sRGB" else 128
+    pixels = np.asarray(Image.open(io.BytesIO(gltf.view(gltf["images"][0]["bufferView"]))))
+    assert pixels.tolist() == [[[half, green, 50]] * 4 for green in (200, 200, 0, 0)]

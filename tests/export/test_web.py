@@ -28,7 +28,7 @@ def assert_same_objects(ours, plain):
         assert np.allclose(ours[name][1], world, atol=ERROR)
 
 
-def assert_same_surface(ours, plain, nodes=(None, None)):
+def assert_same_surface(ours, plain, nodes=(None, None), error=ERROR):
     """With the normals, which weigh a twentieth."""
     a, b = (
         np.concatenate(
@@ -36,7 +36,7 @@ def assert_same_surface(ours, plain, nodes=(None, None)):
         )
         for each, own in zip((ours, plain), nodes)
     )
-    compare.assert_same_triangles(a, b, ERROR)
+    compare.assert_same_triangles(a, b, error)
 
 
 def parents():
@@ -88,7 +88,8 @@ def test_random_scenes_keep_their_look_and_come_back_whole(seed, export):
         )
     assert again[0][1:] == again[1][1:]
     assert_same_objects(again[0][0], again[1][0])
-    assert_same_surface(again[0][0], again[1][0])
+    # Older Blenders round imported normals once more, and a stretched object makes more of that.
+    assert_same_surface(again[0][0], again[1][0], error=2 * ERROR)
 
 
 def level(count=40):
@@ -300,7 +301,7 @@ def test_check_counts_the_target_and_holds_it_to_budgets(export, tmp_path):
         ]
     bpy.context.scene.dicey.budget_draw_calls = 10
     assert [each.message for each in api.check().problems if each.code == "over-budget"] == [
-        "Draw Calls: 41 is over the budget of 10."
+        "Draw Calls: 41 is over the budget of 10. The Web target draws what shares a mesh or a material at once."
     ]
     assert not [
         each

@@ -14,7 +14,6 @@ import pytest
 
 from dicey_maker import api
 from dicey_maker.live import following
-from dicey_maker.live import session as live
 from dicey_maker.ui import live_timer
 from tests.support import make, node
 from tests.support.gltf_file import Gltf
@@ -80,7 +79,7 @@ def test_it_waits_while_the_artist_is_busy_and_flushes_on_save(game, tmp_path):
 
 
 def test_a_change_in_the_middle_of_an_export_starts_it_again(game, monkeypatch):
-    monkeypatch.setattr(live, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(following, "SLICE_SECONDS", 0)
     for ticks in range(1, 14):
         doomed = make.cube("Doomed")
         bpy.context.view_layer.update()

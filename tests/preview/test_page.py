@@ -22,15 +22,19 @@ pytestmark = browser.needed
 both_targets = pytest.mark.parametrize("target", ["GLTF", "WEB"])
 
 
+def drawn(page):
+    for _ in range(3):
+        page.value("new Promise(requestAnimationFrame)")
+
+
 def screen(page, folder):
-    page.value(
-        "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(done))))"
-    )
+    drawn(page)
     page.call("screenshot", {"path": str(path := folder / "screen.png")})
     return np.asarray(Image.open(io.BytesIO(path.read_bytes())).convert("RGB")) / 255
 
 
 def click_on(page, name):
+    drawn(page)
     x, y = page.value(
         f"preview.level.named({name!r}).position.project(preview.stage.camera).toArray().slice(0, 2)"
     )
@@ -43,13 +47,9 @@ def test_a_move_sends_no_mesh_and_no_image_and_keeps_the_camera(target, page, tm
     mesh = make.cube(material=make.textured(make.pattern(tmp_path / "a.png").filepath)).data
     others = [make.thing(f"Crate {n}", mesh, (n * 2, 2, 0)) for n in range(20)]
     shown = page().until("!preview.news.baking && document.getElementById('state').textContent === 'Live'")
-    (
-        shown.call("mouse.move", 300, 250),
-        shown.call("mouse.down"),
-        shown.call("mouse.move", 380, 230),
-        shown.call("mouse.up"),
-    )
-    screen(shown, tmp_path)
+    for step in (("move", 300, 250), ("down",), ("move", 380, 230), ("up",)):
+        shown.call(f"mouse.{step[0]}", *step[1:])
+    drawn(shown)
     camera, _ = shown.value("preview.stage.camera.position.toArray()"), shown.call("requests")
     api.group_move(others[3:4], (0, 0, 5))
     shown.until("preview.level.named('Crate 3').position.y === 5")
@@ -83,8 +83,8 @@ def test_it_is_lit_as_in_blender_with_shadows(page, tmp_path):
         "preview.cameras.orbit.target.set(0, 0, 0), preview.stage.camera.position.set(0, 10, 1e-3),"
         "preview.cameras.orbit.update()"
     )
-    drawn = screen(shown, tmp_path)[::-1].reshape(48, 10, 48, 10, 3)
-    linear = np.where(drawn > 0.04045, ((drawn + 0.055) / 1.055) ** 2.4, drawn / 12.92).mean(axis=(1, 3))
+    pixels = screen(shown, tmp_path)[::-1].reshape(48, 10, 48, 10, 3)
+    linear = np.where(pixels > 0.04045, ((pixels + 0.055) / 1.055) ** 2.4, pixels / 12.92).mean(axis=(1, 3))
     wanted = rendering.render()[..., :3]
     assert (wanted.max(axis=2) < 0.01).mean() > 0.03 and np.abs(linear - wanted).sum() < 0.05 * wanted.sum()
 
@@ -124,13 +124,30 @@ def test_filtering_and_inspecting_with_names_as_text(target, page):
     shown.call("click", "#inspector dd button")
     assert (shown.call("innerText", "#inspector h2"), shown.value("document.images.length")) == (nasty, 0)
     shown.call("click", "#tags button:has-text('lever')")
-    shown.value("preview.stage.scene.updateMatrixWorld()")
     click_on(shown, "Wall")
     assert shown.value("document.getElementById('inspector').hidden")
     shown.call("click", "#tags button:has-text('wall')")
-    shown.value("preview.stage.scene.updateMatrixWorld()")
     click_on(shown, "Wall")
     assert shown.call("innerText", "#inspector h2") == "Wall"
+
+
+def test_a_merged_object_has_its_name_and_a_walk_starts_on_the_ground(page):
+    bpy.context.scene.dicey.target = "WEB"
+    make.cube("Ground", (0, 0, -1), scale=(9, 9, 1))
+    for name, x in (("Rock", -2), ("Tower", 2)):
+        make.cube(name, (x, 0, 1)).data.vertices[0].co.x -= x / 20
+    shown = page()
+    drawn(shown)
+    x, y, _ = shown.value(
+        "preview.stage.bounds.center.clone().set(2, 1, 0).project(preview.stage.camera).toArray()"
+    )
+    shown.call("mouse.click", (x + 1) * 320, (1 - y) * 200)
+    assert (shown.call("innerText", "#calls"), shown.call("innerText", "#inspector h2")) == (
+        "1",
+        "Tower (merged)",
+    )
+    shown.call("click", "[data-mode=walk]")
+    shown.until("preview.walker.feet.y < -0.45")
 
 
 def test_clips_and_behaviors_run_and_it_follows_blenders_view(page):

@@ -47,6 +47,11 @@ def test_it_serves_the_viewer_and_the_export_and_changes_nothing(ask, running):
     assert snapshot() == before and not bpy.data.filepath
 
 
+def test_a_question_that_has_waited_long_gets_an_empty_answer(ask, monkeypatch):
+    monkeypatch.setattr("dicey_maker.preview.server._PATIENCE_SECONDS", 0.5)
+    assert ask("news/999") == (204, b"")
+
+
 def test_it_refuses_all_else(ask):
     assert ask("", root="/")[0] == ask("", root=ask.address.path[:-2] + "!/")[0] == 404
     assert [ask("", host)[0] for host in ("example.com", f"localhost:{ask.address.port}", "")] == [403] * 3

@@ -153,3 +153,15 @@ def test_one_parameter_changes_without_the_others():
     assert [api.behaviors(enemy) for enemy in enemies] == [
         [{"type": "enemy", "health": n, "speed": 2}] for n in range(3)
     ]
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE"])
+def test_the_inspector_shows_and_sets_any_rotation_as_angles(mode):
+    cube, fields = api.add("CUBE"), bpy.context.scene.dicey_fields
+    cube.rotation_euler, cube.rotation_mode = (0.1, 0.2, 0.3), mode
+    assert fields.angles[:] == pytest.approx((0.1, 0.2, 0.3), abs=1e-5)
+    fields.angles.z = 1
+    assert (cube.rotation_mode, cube.matrix_basis.to_euler()[:]) == (
+        mode,
+        pytest.approx((0.1, 0.2, 1), abs=1e-5),
+    )

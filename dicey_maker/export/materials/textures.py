@@ -1,5 +1,6 @@
 """Gives each slot the first that is exact of: a constant, an image as it is, a bake of images, a surface bake."""
 
+import math
 import zlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -31,6 +32,8 @@ class Bake(NamedTuple):
     is_open: bool = False
     # Whether `rgb` is a direction, to be baked in tangent space.
     is_normal: bool = False
+    # Whether its one image's file has these very values, in too many texels. That needs no Cycles.
+    is_stored: bool = False
 
 
 class Baked(NamedTuple):
@@ -100,7 +103,7 @@ def is_clipped(parts: Sequence[Value | None]) -> bool:
     return any(node.kind == IMAGE and node.settings["extension"] == "CLIP" for node in nodes)
 
 
-def as_it_is(slot: Slot, parts: Sequence[Value | None], files: ImageFiles, cap: int) -> Lookup | None:
+def as_it_is(slot: Slot, parts: Sequence[Value | None], files: ImageFiles, cap: float) -> Lookup | None:
     """`parts` has what the texture must give for each factor; None where it does not matter."""
     nodes: list[Any] = [
         part.inputs[0] if part.kind == CHANNEL else part for part in parts if isinstance(part, Varying)
@@ -155,4 +158,5 @@ def bake_for(
             size = tuple((side + 1) // 2 for side in size)
     is_nearest = bool(mapping) and all(settings["interpolation"] == "Closest" for settings in nodes)
     bake = Bake(rgb, alpha, size, slot.is_color, any(factor.is_open for factor in slot.factors))
+    bake = bake._replace(is_stored=bool(mapping and as_it_is(slot, parts, files, math.inf)))
     return bake, lambda image: Lookup(image, mapping, is_nearest)

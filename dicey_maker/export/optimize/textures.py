@@ -9,6 +9,7 @@ from ...gltf.asset import Asset
 from ...gltf.elements import Blob, Element
 from ...gltf.materials import TextureUse
 from ...rules import hierarchy
+from ...rules.findings import Cause, Severity
 from ...rules.steps import Steps
 from ..cache import jobs
 from ..cache.jobs import Job
@@ -17,7 +18,8 @@ from ..run import Run
 
 WEBP = "EXT_texture_webp"
 LOSSLESS = 100
-_MOST_SIDE = 16383
+_MOST_SIDE, _LARGE = 16383, 8_000_000
+_GRAINY = Cause("large-texture", Severity.INFO)
 
 
 class Demand(NamedTuple):
@@ -71,6 +73,12 @@ def as_webp(asset: Asset, worn: Sequence[Element], run: Run) -> Steps[dict[bytes
     blobs = yield from jobs.results("webp", "Compressing textures", wanted, run, (0.86, 0.88), is_slow=True)
     textures = {}
     for own, blob in zip(by_image.values(), blobs):
+        if blob and len(blob.data) > _LARGE:
+            name, size = own[0][0].image.name, len(blob.data) / 1e6
+            message = (
+                f"It is too grainy to compress well, and takes {size:.0f} MB. Max Texture makes it smaller."
+            )
+            run.findings.add(name, message, _GRAINY)
         for use, _ in own if blob else ():
             image = Element("images", {"mimeType": "image/webp"}, use.image.name, blob)
             body = {"sampler": use.texture.body()["sampler"], "extensions": {WEBP: {"source": image}}}

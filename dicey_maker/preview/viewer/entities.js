@@ -9,8 +9,23 @@ const isShown = (object) => !object || (object.visible && isShown(object.parent)
 export function under(level, camera, { offsetX, offsetY, target }) {
   const ray = new THREE.Raycaster();
   ray.setFromCamera(new THREE.Vector2((offsetX / target.clientWidth) * 2 - 1, 1 - (offsetY / target.clientHeight) * 2), camera);
-  const entity = level.entityOf(ray.intersectObject(level.scene).find((hit) => isShown(hit.object)));
-  return lineage(entity).find(saysSomething) ?? entity;
+  const hit = ray.intersectObject(level.scene).find(({ object }) => isShown(object));
+  const entity = level.entityOf(hit);
+  return lineage(entity).find(saysSomething) ?? (entity?.extras.dt_merged ? memberOf(entity, hit) : entity);
+}
+
+/** A merged node, under the name of the member that was hit. */
+function memberOf(entity, { object, faceIndex }) {
+  const { names, parts } = entity.extras.dt_merged;
+  let end = 0;
+  const [member] = parts[Math.max(entity.object.children.indexOf(object), 0)].find(([, count]) => faceIndex < (end += count));
+  return Object.create(entity, { name: { value: `${names[member]} (merged)` }, object: { value: entity.object } });
+}
+
+/** The lowest surface above or below a point. */
+export function groundAt(level, point, { center, radius }) {
+  const ray = new THREE.Raycaster(point.clone().setY(center.y + radius), new THREE.Vector3(0, -1, 0));
+  return ray.intersectObject(level.scene).at(-1)?.point ?? point;
 }
 
 /** With no tags, all is shown. Lights stay, and so do the parts of what is tagged. */

@@ -11,11 +11,9 @@ async function get(path) {
 /** Calls `hear` with each change, until Blender has stopped. */
 export async function listen(hear) {
   for (let [change, failures] = [0, 0]; failures < 3; ) {
-    // Blender also drops a question that has waited for long.
-    const asked = performance.now();
-    const news = await get(`news/${change}`).then((response) => response.json(), () => null);
-    failures = news || performance.now() - asked > 5000 ? 0 : failures + 1;
-    if (news) hear(news);
+    const news = await get(`news/${change}`).then((response) => response.text()).then((text) => JSON.parse(text || "{}")).catch(() => null);
+    failures = news ? 0 : failures + 1;
+    if (news?.change) hear(news);
     change = news?.change ?? change;
   }
 }

@@ -132,12 +132,16 @@ function setWorkLight(isOn) {
 }
 
 function setMode(mode) {
-  if (mode === "walk") walker.startAt(loaded?.level.named(byId("spawns").value)?.position ?? cameras.orbit.target);
+  if (mode === "walk" && loaded) {
+    const spawn = loaded.level.named(byId("spawns").value);
+    walker.startAt(spawn?.position ?? entities.groundAt(loaded.level, cameras.orbit.target, stage.bounds));
+  }
   cameras.setMode(mode);
   if (mode === "follow") cameras.follow(news.view);
   for (const button of document.querySelectorAll("[data-mode]")) press(button, button.dataset.mode === mode);
   byId("spawns").hidden = mode !== "walk" || byId("spawns").length < 2;
-  byId("hint").textContent = HINTS[mode];
+  const isGhost = mode === "walk" && loaded && !allColliders().all.length;
+  byId("hint").textContent = HINTS[mode] + (isGhost ? " · Nothing is solid yet" : "");
   document.activeElement.blur();
   redraw();
 }

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import bpy
 import numpy as np
 from bpy.types import Image
 from numpy.typing import NDArray
@@ -42,6 +43,14 @@ def saved_bytes(image: Image) -> list[bytes]:
     if image.packed_file:
         return [packed.packed_file.data for packed in image.packed_files]
     return [path.read_bytes() for path in paths(image) if path.is_file()]
+
+
+def packed(name: str, data: bytes) -> Image:
+    """A new image from a file's bytes."""
+    image = bpy.data.images.new(name, 1, 1, alpha=True, float_buffer=data.startswith(b"#?RADIANCE"))
+    image.pack(data=data, data_len=len(data))
+    image.source = "FILE"
+    return image
 
 
 def mime_type(data: bytes) -> str | None:

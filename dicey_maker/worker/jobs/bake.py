@@ -2,29 +2,29 @@
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Image, Object
 from mathutils import Matrix
 
 from ...export.materials.baking import Order
-from ...export.materials.textures import Baked
+from ...export.materials.textures import Bake, Baked
 from ...gltf import png
 from ...gltf.elements import Blob
 from ...rules import colors, texels
 from ...rules.shading import values
 from ...rules.shading.values import IMAGE, ONE, Value
-from ...rules.steps import Progress, Steps
+from ...rules.steps import Progress, Steps, batches
 from ...rules.texels import Texels
 from ...scene.data import color_spaces, images
 from ...scene.quirks import versions
 from ..messages import Result
-from . import bake_meshes
+from . import bake_meshes, stage
 from .shader_nodes import Builder
 
 # These nodes shoot rays, so one sample of them is noise.
 _TRACED, _TRACED_SAMPLES = ("ShaderNodeAmbientOcclusion", "ShaderNodeBevel"), 8
 # Cycles' own margin follows the faces across seams. Beyond it, the nearest colors are spread.
 _MARGIN = 2
-_ALIKE = 1 / 512
+_ALIKE, _ROWS_AT_ONCE = 1 / 512, 16
 _FLAT = (0.5, 0.5, 1, 1)
 
 
@@ -43,6 +43,26 @@ def run(orders: list[Order]) -> Steps[list[Result]]:
 
 def _bake(order: Order) -> tuple[Texels, np.ndarray]:
     """Red, green, blue and alpha, and which texels lie on the surface."""
+    pixels, is_known = (_stored if order.bake.is_stored else _rendered)(order)
+    while not order.patch and pixels.shape[1::-1] > order.bake.size:
+        pixels, is_known = texels.halved(pixels), is_known[::2, ::2]
+    return np.nan_to_num(pixels, posinf=0, neginf=0), is_known
+
+
+def _images(bake: Bake) -> list[Image]:
+    return [node.settings["image"] for node in values.nodes_in(bake.rgb, bake.alpha) if node.kind == IMAGE]
+
+
+def _stored(order: Order) -> tuple[Texels, np.ndarray]:
+    pixels = stage.decoded(images.saved_bytes(_images(order.bake)[0])[0])
+    for rows in batches(len(pixels), _ROWS_AT_ONCE) if order.bake.is_color else ():
+        pixels[rows, :, :3] = colors.decoded(pixels[rows, :, :3])
+    if order.bake.alpha == ONE:
+        pixels[..., 3] = 1
+    return pixels, np.ones(pixels.shape[:2], bool)
+
+
+def _rendered(order: Order) -> tuple[Texels, np.ndarray]:
     bake, patch = order.bake, order.patch
     if patch:
         obj, size = bake_meshes.of_slot(patch.arrays, patch.faces), (patch.size, patch.size)
@@ -50,18 +70,12 @@ def _bake(order: Order) -> tuple[Texels, np.ndarray]:
         obj.matrix_world = Matrix(order.matrix)
     else:
         # An image that is to be smaller is baked whole, and then averaged.
-        sizes = [
-            node.settings["image"].size[:]
-            for node in values.nodes_in(bake.rgb, bake.alpha)
-            if node.kind == IMAGE
-        ]
+        sizes = [image.size[:] for image in _images(bake)]
         obj, size = bake_meshes.square(), tuple(max(side) for side in zip(bake.size, *sizes))
     pixels = _pass(obj, order, bake.rgb, size)
     is_known = pixels[..., 3] > 0.5
     pixels[..., 3] = 1 if bake.alpha == ONE else _pass(obj, order, bake.alpha, size)[..., 0]
-    while not patch and pixels.shape[1::-1] > bake.size:
-        pixels, is_known = texels.halved(pixels), is_known[::2, ::2]
-    return np.nan_to_num(pixels, posinf=0, neginf=0), is_known
+    return pixels, is_known
 
 
 def _pass(obj: Object, order: Order, value: Value, size: tuple[int, int]) -> Texels:
@@ -101,7 +115,7 @@ def _encoded(order: Order, pixels: Texels, is_known: np.ndarray) -> Baked:
     peak = max(1.0, float(known[:, :3].max())) if bake.is_open else 1.0
     if not is_known.all():
         rgb = (pixels := texels.filled(pixels, is_known))[..., :3]
-    if bake.is_color and (matrix := color_spaces.to_rec709()) is not None:
+    if bake.is_color and not bake.is_stored and (matrix := color_spaces.to_rec709()) is not None:
         rgb = rgb @ matrix.T.astype(np.float32)
     pixels[..., :3] = colors.encoded(rgb / peak) if bake.is_color else rgb / peak
     is_cutout = (

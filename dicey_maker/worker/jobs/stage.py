@@ -117,9 +117,8 @@ def render(width: int, height: int, samples: int) -> NDArray[np.float32]:
 
 def decoded(data: Bytes) -> NDArray[np.float32]:
     """An image file's values as they are stored, from the bottom row up. Empty if it cannot be read."""
-    image = bpy.data.images.new("Decoded", 1, 1, alpha=True)
-    image.pack(data=bytes(data), data_len=len(data))
-    image.source, image.alpha_mode, image.colorspace_settings.is_data = "FILE", "CHANNEL_PACKED", True
+    image = images.packed("Decoded", bytes(data))
+    image.alpha_mode, image.colorspace_settings.is_data = "CHANNEL_PACKED", True
     pixels = images.pixels(image)
     bpy.data.images.remove(image)
     return pixels

@@ -1,12 +1,15 @@
 """Live Export with real timers and real input, and exports that take long."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
+from urllib.request import ProxyHandler, build_opener
 
 import bpy
 from mathutils import Vector
 
 from dicey_maker import api
-from dicey_maker.ui import live_timer
+from dicey_maker.ui import live_timer, preview_timer
 from tests.support import make
 
 
@@ -223,3 +226,29 @@ def a_clip_is_unticked_in_the_list(hands):
     yield from hands.push("clip_toggle", "DoorAction")
     hands.screenshot("clips")
     assert bpy.context.scene.dicey.skipped_clips == '["DoorAction"]'
+
+
+def _fetched(hands, address):
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(lambda: json.load(build_opener(ProxyHandler({})).open(address, timeout=20)))
+        yield from hands.until(answer.done)
+    return answer.result()
+
+
+def the_preview_follows_a_nudge_and_ends_on_a_click(hands):
+    api.add("CUBE")
+    yield from hands.look("top")
+    yield from hands.take_tool()
+    yield from hands.open_sidebar("export")
+    with mock.patch("webbrowser.open") as browser:
+        yield from hands.push("dicey.preview(")
+    address = browser.call_args.args[0]
+    for wanted in (None, [0.5, 0, 0]):
+        yield from hands.until(lambda: preview_timer.current().status.state == "SAVED")
+        news = yield from _fetched(hands, f"{address}news/0")
+        scene = yield from _fetched(hands, f"{address}pieces/{news['layout']['json']}")
+        assert (scene["nodes"][0].get("translation"), news["view"]["perspective"]) == (wanted, False)
+        yield from hands.move((400, 300))
+        yield from hands.press("RIGHT_ARROW")
+    yield from hands.push("dicey.preview_stop(", across=(0.84,))
+    assert not preview_timer.current()

@@ -85,6 +85,8 @@ def chips_pills_and_groups(hands):
     api.tag_add([bpy.data.objects["Sphere"]], "loot")
     yield from hands.push("filter_toggle", "enemy")
     assert bpy.context.scene.dicey.tag_filter == "enemy"
+    yield from hands.push("tag_color", "loot", across=(0.66, 0.6))
+    assert bpy.context.scene.dicey.tag_colors.keys() == ["loot"]
     yield 0.3
     hands.screenshot("groups")
     yield from hands.push("select_tagged", "loot", shift=True)
