@@ -7,10 +7,10 @@ from itertools import compress
 from operator import not_
 
 import numpy as np
-from bpy.types import ID, Collection, Material, Object
+from bpy.types import ID, Collection, Light, Material, Object
 from numpy.typing import NDArray
 
-from ..gamedata import custom_properties
+from ..gamedata import custom_properties, shadow
 from ..gltf.asset import Asset
 from ..gltf.document import LIGHTS
 from ..gltf.elements import Element, Json, present
@@ -219,9 +219,10 @@ class Assembly:
     def _element(self, kind: str, body: Json, data: ID) -> Element:
         """One that is keyed stays apart from its equals."""
         identity = data.name_full if data in self._gathered.motion.keyed else names.stem(data.name)
+        ours = shadow.write(data) if isinstance(data, Light) else {}
         element = Element(
             kind,
-            body | present(extras=custom_properties.of(data, self._run.findings)),
+            body | present(extras=custom_properties.of(data, self._run.findings) | ours),
             data.name,
             identity=identity,
         )

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Camera, Light, Object
 
-from ..gamedata import extras, locked, path, prefab_instance, reference, world
+from ..gamedata import extras, locked, path, prefab_instance, reference, shadow, world
 from ..gltf import reading, registry
 from ..gltf.document import GENERATOR, LIGHTS
 from ..gltf.elements import Json
@@ -99,6 +99,7 @@ class ImportHooks:
     def gather_import_light_after_hook(self, vnode: Any, _obj: Object, light: Light, gltf: Any) -> None:
         index = gltf.data.nodes[vnode.light_node_idx].extensions[LIGHTS]["light"]
         body, meters = _lights(gltf.data)[index], bpy.context.scene.unit_settings.scale_length
+        shadow.read(light)
         if is_number(reach := body.get("range")) and reach > 0:
             light.use_custom_distance, light.cutoff_distance = True, reach / meters
         # The importer scales places by the Unit Scale, and neither light nor cameras.

@@ -29,8 +29,9 @@ class DICEY_AST_prefabs(AssetShelf):
     @classmethod
     def poll(cls, context: Context) -> bool:
         # Names are off at first, and only here does Blender let a script at the shelf.
+        # One from a file that was just opened has no type yet, and reading its `bl_idname` crashes.
         shown = getattr(context, "asset_shelf", None)
-        if shown and shown.bl_idname == cls.__name__ and shown.as_pointer() not in _named:
+        if isinstance(shown, cls) and shown.as_pointer() not in _named:
             _named.add(shown.as_pointer())
             shown.show_names = True
         is_building = context.mode == "OBJECT" and context.window_manager.dicey.job == "BUILD"

@@ -114,3 +114,16 @@ def test_a_panorama_comes_back_to_a_scene_without_a_world(target, export):
     bpy.context.scene.world = None
     api.import_scene(first.path)
     assert row(export("again.glb", max_texture=64)) == pytest.approx(row(first), abs=0.05)
+
+
+def test_a_light_without_shadows_says_so_and_comes_back(export):
+    make.light("Fill").data.use_shadow = False
+    make.light("Key")
+    gltf = export()
+    assert [light.get("extras") for light in gltf.lights] == [{"dt_shadow": False}, None]
+    make.new_file()
+    api.import_scene(gltf.path)
+    assert [(light.use_shadow, "dt_shadow" in light) for light in bpy.data.lights] == [
+        (False, False),
+        (True, False),
+    ]

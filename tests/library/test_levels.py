@@ -110,3 +110,15 @@ def test_a_level_is_centered_with_the_first_row_farthest():
         "player-start_1": (-2, -1),
         "floor_1": (-2, -1),
     }
+
+
+def test_a_doorway_is_solid_and_a_prop_is_not(project):
+    api.prefab_save([make.cube()], "piece")
+    api.build_map("#+#\n.b.", prefabs={"+": "piece", "b": "piece"})
+    assert [api.tagged(tag)[0].get("dt_physics") for tag in ("door", "barrel")] == ["static", None]
+
+
+def test_a_revision_names_what_it_takes_away_with_behaviors():
+    api.build_map("E.b")
+    api.behavior_add(api.tagged("enemy"), "rotator")
+    assert [note.split()[0] for note in api.build_map(".E.").notes] == ['"enemy_1"']

@@ -98,13 +98,28 @@ def test_walking_is_stopped_by_walls_and_sets_off_triggers(target, page):
     )
     shown = page(700, 200)
     shown.call("click", "#colliders"), shown.call("click", "[data-mode=walk]")
-    assert shown.value("preview.stage.overlays.children.reduce((sum, each) => sum + each.count, 0)") == 16
+    assert (
+        shown.value("preview.stage.overlays.children.reduce((sum, each) => sum + (each.count ?? 0), 0)") == 16
+    )
     shown.call("keyboard.down", "w")
     shown.until("document.getElementById('fired').innerText.includes('Entered Alarm')").until(
         "preview.walker.feet.z < -2.6"
     )
     shown.call("waitForTimeout", 400)
     assert shown.value("preview.walker.feet.toArray()") == pytest.approx([0, 0, -2.65], abs=0.02)
+
+
+def test_walking_faces_as_the_marker_does_and_climbs_stairs_but_no_ledge(page):
+    api.set_marker([make.cube("Spawn", rotation_euler=(0, 0, -math.pi / 2))])
+    tops = {0: 0, 2: 0.5, 2.5: 1, 3: 1.5, 6: 2.4}
+    api.set_physics(
+        [make.cube("Step", (x + 4, 0, top - 2), scale=(8 + 2 * (not x), 4, 4)) for x, top in tops.items()],
+        "STATIC",
+    )
+    shown = page(700, 200)
+    shown.call("click", "[data-mode=walk]"), shown.call("keyboard.down", "w")
+    shown.until("preview.walker.feet.x > 5.6").call("waitForTimeout", 600)
+    assert shown.value("preview.walker.feet.toArray()") == pytest.approx([5.65, 1.5, 0], abs=0.03)
 
 
 @both_targets

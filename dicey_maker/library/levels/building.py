@@ -16,7 +16,7 @@ from ...rules.grids import Grid
 from ...rules.maps import Key, Legend, Spot
 from ...rules.placement import Pose
 from ...rules.refusal import Refusal
-from ...rules.wording import quoted
+from ...rules.wording import listed, quoted
 from ...scene.data import collection_tree, datablocks
 from ...scene.edits import selection, trash
 from ...scene.storage import changes, stored
@@ -56,6 +56,7 @@ def build(text: str, name: str, legend: Legend, grid: Grid, project_dir: Path | 
         collection = collection or collection_tree.create(name)
         maker = Maker(grid, project_dir, collection, standing)
         orders, moves, gone = _compare(spots, before, standing, maker.orders, grid)
+        played = [obj.name for obj in gone if stored.BEHAVIORS in obj]
         if gone:
             trash.check_homes(gone, collection_tree.homes(bpy.context.scene))
         made = maker.make(orders)
@@ -82,6 +83,8 @@ def build(text: str, name: str, legend: Legend, grid: Grid, project_dir: Path | 
         standing.frame, np.append(grid.middles(next(iter(found.cells))), 0)
     )[:2]
     notes = maps.unknown_characters(found, legend) + list(maker.notes)
+    if played:
+        notes.append(f"{listed(played)} went to the trash with behaviors, since the map has changed there.")
     for layer in earlier:
         layer.exclude = True
         notes.append(f"{quoted(layer.name)} stood in the same place, so it is now unticked in the Outliner.")

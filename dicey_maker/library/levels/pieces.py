@@ -90,7 +90,7 @@ class Maker:
                 made.update(zip(own, self._block_out(piece, what, [wanted[at].pose for at in own])))
                 continue
             tagging.add(roots := [made[at] for at in own], piece.name)
-            if piece.shape != "MARKER" and not self._stamps[prefab].has_physics:
+            if (piece.shape != "MARKER" or piece.turns) and not self._stamps[prefab].has_physics:
                 physics.set_physics(roots, body="STATIC")
         return [made[at] for at in range(len(wanted))]
 

@@ -46,3 +46,19 @@ export function boundsOf(entity) {
   });
   return box.isEmpty() ? box.setFromCenterAndSize(entity.position, new THREE.Vector3(0.3, 0.3, 0.3)) : box;
 }
+
+const MARK_LINES = new THREE.LineSegments(new THREE.BufferGeometry(), new THREE.LineBasicMaterial({ color: 0xffe066, toneMapped: false }));
+
+/** Lines for what the game does not draw: each path, and a flag on each marker. */
+export function marks(level) {
+  const ends = level.entities.flatMap((entity) => {
+    const { points, closed } = entity.path ?? {};
+    if (points) return points.slice(closed ? 0 : 1).flatMap((point, at) => [point, points.at(closed ? at - 1 : at)]);
+    if (!entity.extras.dt_marker) return [];
+    const flag = [[0, 0, 0], [0, 1.6, 0], [0, 1.6, 0], [0, 1.3, -0.6], [0, 1.3, -0.6], [0, 1, 0]];
+    return flag.map((point) => entity.object.localToWorld(new THREE.Vector3(...point)));
+  });
+  MARK_LINES.geometry.dispose();
+  MARK_LINES.geometry = new THREE.BufferGeometry().setFromPoints(ends);
+  return MARK_LINES;
+}

@@ -66,6 +66,7 @@ function move(next) {
   loading.move(loaded, next);
   stage.measure(loaded.level);
   colliders?.follow(colliders.all);
+  showOverlays();
 }
 
 function show(next) {
@@ -91,7 +92,7 @@ const allColliders = () => (colliders ??= new Colliders(loaded.level));
 
 function showOverlays() {
   stage.overlays.clear();
-  for (const each of isPressed(byId("colliders")) && loaded ? allColliders().wires() : []) stage.overlays.add(each);
+  for (const each of isPressed(byId("colliders")) && loaded ? [...allColliders().wires(), entities.marks(loaded.level)] : []) stage.overlays.add(each);
   if (selected) stage.overlays.add(outline);
   redraw();
 }
@@ -134,7 +135,8 @@ function setWorkLight(isOn) {
 function setMode(mode) {
   if (mode === "walk" && loaded) {
     const spawn = loaded.level.named(byId("spawns").value);
-    walker.startAt(spawn?.position ?? entities.groundAt(loaded.level, cameras.orbit.target, stage.bounds));
+    const start = spawn?.position ?? entities.groundAt(loaded.level, cameras.orbit.target, stage.bounds);
+    walker.startAt(start, spawn?.object.getWorldQuaternion(new THREE.Quaternion()));
   }
   cameras.setMode(mode);
   if (mode === "follow") cameras.follow(news.view);
@@ -178,6 +180,7 @@ byId("clips").onchange = playClips;
 byId("work-light").onclick = () => setWorkLight(!stage.workLight.visible);
 byId("colliders").onclick = ({ target }) => showOverlays(press(target, !isPressed(target)));
 addEventListener("resize", redraw);
+addEventListener("keydown", ({ code }) => code === "Escape" && select(null));
 
 // For the browser's console.
 window.preview = { stage, walker, cameras, news, get level() { return loaded?.level; } };

@@ -58,9 +58,10 @@ export class Stage {
     const reach = Math.min(this.bounds.radius, 2 ** Math.ceil(Math.log2(Math.max(this.camera.position.distanceTo(focus) * 1.5, 16))));
     const middle = reach < this.bounds.radius ? focus.clone().divideScalar(reach / 4).round().multiplyScalar(reach / 4) : this.bounds.center;
     const chosen = [];
+    let shadows = 0;
     ranked.forEach(([, light], rank) => {
       light.layers.mask = Number(rank < MOST_LIGHTS);
-      light.castShadow = rank < MOST_SHADOWS;
+      light.castShadow = light.userData.dt_shadow !== false && shadows++ < MOST_SHADOWS;
       if (!light.castShadow) return;
       chosen.push(light.id);
       const { shadow } = light;

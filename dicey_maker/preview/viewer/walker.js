@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { touches, wayOut } from "./colliders.js";
 
-const [RADIUS, EYES, SPEED, JUMP, GRAVITY] = [0.35, 1.6, 4, 5.5, 16];
+const [RADIUS, STAIR, EYES, SPEED, JUMP, GRAVITY] = [0.35, 0.55, 1.6, 4, 5.5, 16];
 // The body is balls at these heights. No step is so long that it could pass through a wall.
 const [BALLS, STEP_SECONDS] = [[RADIUS, 0.9, 1.45], 1 / 120];
 const KEYS = { KeyW: [0, -1], ArrowUp: [0, -1], KeyS: [0, 1], ArrowDown: [0, 1], KeyA: [-1, 0], ArrowLeft: [-1, 0], KeyD: [1, 0], ArrowRight: [1, 0] };
@@ -21,6 +21,7 @@ export class Walker {
   held = new Set();
   #start = new THREE.Vector3();
   #rise = 0;
+  #ground = 0;
   #isOnGround = false;
   #inside = new Set();
 
@@ -29,7 +30,9 @@ export class Walker {
     this.onTrigger = onTrigger;
   }
 
-  startAt(point) {
+  /** With a `turn`, it faces that way: an unturned marker faces Blender's +Y. */
+  startAt(point, turn) {
+    if (turn) this.look.set(0, new THREE.Euler().setFromQuaternion(turn, "YXZ").y, 0);
     this.#start.copy(point);
     this.feet.copy(point).y += 0.1;
     this.#rise = 0;
@@ -58,7 +61,7 @@ export class Walker {
     // A level without colliders gets a floor where the walk starts.
     this.#isOnGround = isEmpty && this.feet.y <= this.#start.y;
     if (this.#isOnGround) this.feet.y = this.#start.y;
-    const inside = new Set();
+    const [inside, wanted] = [new Set(), this.feet.clone()];
     for (const collider of near) {
       for (const height of BALLS) {
         const center = this.feet.clone().addScaledVector(UP, height);
@@ -68,9 +71,19 @@ export class Walker {
       }
     }
     if (this.#isOnGround) this.#rise = Math.min(Math.max(this.#rise, -1), this.held.has("Space") ? JUMP : 0);
+    if (this.#isOnGround) this.#ground = this.feet.y;
+    const isStopped = wanted.sub(this.feet).dot(way) > 1e-3;
+    if (isStopped && this.#canClimb(way, near)) this.#rise = Math.max(this.#rise, SPEED);
     for (const name of inside) if (!this.#inside.has(name)) this.onTrigger(name, true);
     for (const name of this.#inside) if (!inside.has(name)) this.onTrigger(name, false);
     this.#inside = inside;
+  }
+
+  /** Whether there is room a little ahead, one stair above the last ground. */
+  #canClimb(way, near) {
+    const ahead = way.clone().setLength(RADIUS / 2).add(this.feet).setY(this.#ground + STAIR);
+    const isFree = (collider) => collider.isTrigger || BALLS.every((height) => !wayOut(collider, ahead.clone().addScaledVector(UP, height), RADIUS));
+    return Math.abs(this.feet.y - this.#ground) < STAIR && near.every(isFree);
   }
 
   /** On a floor or a step it goes straight up, so that it neither slides nor is stopped. */

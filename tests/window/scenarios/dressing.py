@@ -113,6 +113,16 @@ def a_kit_is_placed_on_floors_tables_and_walls(hands):
     yield 0.5
     hands.screenshot("dressed")
 
+    bpy.ops.wm.save_as_mainfile(filepath=str(hands.folder / "level.blend"))
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath, load_ui=True)
+    yield 1
+    yield from hands.push("job", across=(0.35,))
+    yield from hands.until(lambda: hands.region("ASSET_SHELF").height > 1)
+    yield 1.5
+    yield from _pick(hands, "table")
+    yield from hands.move(hands.pixel((0, 0, 0)))
+    yield from hands.press("ESC")
+
 
 def each_job_fits_the_screen_and_holds_still(hands):
     bpy.context.scene.dicey.project_dir = str(hands.folder)
