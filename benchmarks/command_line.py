@@ -19,13 +19,14 @@ def _command(*arguments: object) -> str:
 
 
 def run(*_cases: str) -> None:
-    heading("Command line", "input", "export", "check", "tag --add")
+    heading("Command line", "input", "export", "export --target web", "check", "tag --add")
     for size, copies in ((100, 1), (100, 50), (10_000, 1)):
         scenes.level(size)
         bpy.ops.wm.save_as_mainfile(filepath=str(Path("level.blend").absolute()))
         files = [shutil.copy("level.blend", f"level-{number}.blend") for number in range(copies)]
         cells = (
             _command("export", *files),
+            _command("export", *files, "--target", "web"),
             _command("check", *files),
             _command("tag", *files, "--add", "x", "-o", "tagged"),
         )

@@ -1,10 +1,14 @@
-"""The command line's standard output."""
+"""What the command line prints to: standard output, and a terminal's line of progress."""
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TextIO
+
+from .rules import steps
 
 
 @cache
@@ -15,3 +19,21 @@ def take_output() -> TextIO:
     with Path(os.devnull).open("wb") as nowhere:
         os.dup2(nowhere.fileno(), 1)
     return output
+
+
+@contextmanager
+def progress_shown() -> Iterator[None]:
+    shown = ""
+
+    def show(label: str) -> None:
+        nonlocal shown
+        if label != shown and sys.stderr.isatty():
+            print(label.ljust(len(shown)), end="\r", file=sys.stderr, flush=True)
+            shown = label
+
+    token = steps.watcher.set(lambda progress: show(progress.label))
+    try:
+        yield
+    finally:
+        steps.watcher.reset(token)
+        show("")

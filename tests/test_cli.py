@@ -10,6 +10,8 @@ import bpy
 import pytest
 
 from dicey_maker import api, cli
+from dicey_maker.console import progress_shown
+from dicey_maker.rules import steps
 from tests.support import compare, make, node
 from tests.support.gltf_file import Gltf
 
@@ -217,3 +219,10 @@ def test_tag_sets_physics_markers_and_behaviors(run, tmp_path):
     lever, door = bpy.data.objects["Lever"], bpy.data.objects["Door"]
     assert (lever["dt_physics"], lever["dt_marker"]) == ("dynamic auto 3", True)
     assert api.behaviors(lever) == [{"type": "lever", "door": door, "turns": 2, "says": "click"}]
+
+
+def test_a_terminal_is_shown_what_a_long_command_waits_for(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    with progress_shown():
+        steps.finish(steps.Progress(label, 0, waiting=True) for label in ("Baking", "Baking", "End"))
+    assert capsys.readouterr().err == "Baking\rEnd   \r   \r"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ..console import take_output
+from ..console import progress_shown, take_output
 from ..rules.refusal import Refusal
 from ..ui import live_timer
 from . import arguments
@@ -24,7 +24,7 @@ def main(argv: Sequence[str]) -> int:
     records = []
     for path in options.files:
         try:
-            with live_timer.suspended():
+            with live_timer.suspended(), progress_shown():
                 answer = options.command(Path(path), options)
         except Refusal as refusal:
             answer = Answer({"error": str(refusal)}, [], ok=False)

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import sys
 import webbrowser
 from argparse import Namespace
 from collections.abc import Callable
@@ -27,7 +26,6 @@ from ..preview.site import Site
 from ..rules import steps
 from ..rules.budgets import TOTALS
 from ..rules.refusal import Refusal
-from ..rules.steps import Progress
 from ..rules.tags import parse_filter
 from ..rules.wording import counted, listed, quoted
 from ..scene.data import collection_tree
@@ -198,14 +196,9 @@ def build_map(path: Path, options: Namespace) -> Answer:
 def kit(folder: Path, options: Namespace) -> Answer:
     """Make a prefab of each model in a folder. Fails if any is damaged, though the rest are made."""
     work = kits.add(folder.absolute(), options.project.absolute(), ExportOptions(**chosen_in(options)))
-    report = steps.finish(steps.reported(work, _counting) if sys.stderr.isatty() else work)
+    report = steps.finish(work)
     lines = [f"{folder}: {report.summary}", *(f"  note: {note}" for note in report.notes)]
     return Answer(asdict(report), lines, ok=not report.failed)
-
-
-def _counting(progress: Progress) -> Progress:
-    print(f"{progress.label:30}", end="\r", file=sys.stderr, flush=True)
-    return progress
 
 
 def preview(path: Path, options: Namespace) -> Answer:

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -21,6 +22,8 @@ class Progress(NamedTuple):
 
 
 Steps = Generator[Progress, None, T]
+# Told how far `finish` has got, whenever that waits.
+watcher: ContextVar[Callable[[Progress], None]] = ContextVar("watcher", default=lambda _: None)
 
 
 @contextmanager
@@ -51,6 +54,7 @@ def finish(steps: Steps[T]) -> T:
     """Do all the work now."""
     with closing(steps):
         while isinstance(result := advance(steps, math.inf), Progress):
+            watcher.get()(result)
             time.sleep(POLL_SECONDS)
     return result
 

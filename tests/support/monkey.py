@@ -7,6 +7,7 @@ from dicey_maker import api
 from dicey_maker.rules import hierarchy, tags
 from dicey_maker.scene.things import palette
 from dicey_maker.scene.transforms.spaces import Spaces
+from dicey_maker.ui import preview_timer
 
 from . import make, random_scene
 from .snapshots import snapshot
@@ -57,6 +58,9 @@ ARGUMENTS = {
     "prefab_place": {"name": ["pair", "absent"]},
     "prefab_update": {"name": ["pair"]},
     "prefab_select": {"name": ["pair"]},
+    "add_kit": {"directory": ["kit", "absent"]},
+    "preview": {"open_browser": [False]},
+    "preview_stop": {},
 }
 KEEP_ALL_IN_PLACE = (
     "detach",
@@ -98,6 +102,8 @@ def assert_rules_hold():
         assert len(hierarchy.with_ancestors([each], lambda child: child.parent)) <= hierarchy.MAX_DEPTH
         assert not tags.read_stored(each.get("dt_tags")).invalid
         assert np.isfinite(each.matrix_world).all()
+    if preview := preview_timer.current():
+        preview.flush()
     shown = random_scene.worlds()
     for world, (each, matrix) in zip(Spaces(list(shown)).worlds, shown.items()):
         is_shown = each.name in bpy.context.view_layer.objects
@@ -116,6 +122,7 @@ def run(seed, folder):
     (folder / "prefabs").mkdir()
     make.cube("Lid", parent=make.cube("Box"))
     api.export(folder / "prefabs" / "pair.gltf")
+    api.export(folder / "kit" / "model.glb")
     # What an earlier run left on the clipboard would change this one's course.
     api.copy(random_scene.grow(random)[:1])
     bpy.data.texts.new("Map").write("#E")
@@ -137,6 +144,8 @@ def run(seed, folder):
         bpy.data.texts["Map"].from_string(pick(["#E", "b#E", "#.\n#E", ".."]))
         name = pick(ARGUMENTS)
         arguments = {key: pick(options) for key, options in ARGUMENTS[name].items()}
+        if "directory" in arguments:
+            arguments["directory"] = str(folder / arguments["directory"])
         print(number, name, arguments)
         call(name, arguments)
         assert_rules_hold()
