@@ -89,7 +89,7 @@ def test_random_scenes_keep_their_look_and_come_back_whole(seed, export):
     assert again[0][1:] == again[1][1:]
     assert_same_objects(again[0][0], again[1][0])
     # Older Blenders round imported normals once more, and a stretched object makes more of that.
-    assert_same_surface(again[0][0], again[1][0], error=2 * ERROR)
+    assert_same_surface(again[0][0], again[1][0], error=ERROR * (2 if bpy.app.version < (5, 0) else 1))
 
 
 def level(count=40):
