@@ -11,6 +11,7 @@ from ..gltf.document import VERSION
 from ..gltf.options import ExportOptions
 from ..rules.findings import Findings
 from ..rules.matrices import Floats
+from ..rules.precision import as_typed
 from ..scene.data import color_spaces
 from ..worker import handover
 from .cache.fingerprints import Fingerprints
@@ -38,7 +39,7 @@ class Run:
     @cached_property
     def meters(self) -> float:
         """The length of one of Blender's units."""
-        return float(f"{self.scene.unit_settings.scale_length:.7g}")
+        return as_typed(self.scene.unit_settings.scale_length)
 
     @cached_property
     def to_rec709(self) -> Floats | None:

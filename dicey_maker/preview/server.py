@@ -63,13 +63,13 @@ class Server:
         """Do what can be done now, for a few milliseconds at most. Says whether there was anything."""
         deadline, was_busy = time.monotonic() + wait + _SLICE_SECONDS, False
         for client, connection in list(self._connections.items()):
-            if time.monotonic() - connection.heard <= _PATIENCE_SECONDS:
-                if connection.path is not None:
-                    self._try_to_answer(client, connection)
-            elif connection.path is None:
+            is_overdue = time.monotonic() - connection.heard > _PATIENCE_SECONDS
+            if connection.path is not None:
+                self._try_to_answer(
+                    client, connection, Response(HTTPStatus.NO_CONTENT) if is_overdue else None
+                )
+            elif is_overdue:
                 self._drop(client)
-            else:
-                self._respond(client, connection, Response(HTTPStatus.NO_CONTENT))
         while (ready := self._selector.select(wait * (not was_busy))) and not (
             was_busy and time.monotonic() > deadline
         ):
@@ -128,12 +128,15 @@ class Server:
             return HTTPStatus.NOT_FOUND
         return target[len(self._root) :] if method == "GET" else HTTPStatus.METHOD_NOT_ALLOWED
 
-    def _try_to_answer(self, client: socket.socket, connection: _Connection) -> None:
-        if response := self._answer(connection.path):
+    def _try_to_answer(
+        self, client: socket.socket, connection: _Connection, otherwise: Response | None = None
+    ) -> None:
+        if response := self._answer(connection.path) or otherwise:
             self._respond(client, connection, response)
 
     def _respond(self, client: socket.socket, connection: _Connection, response: Response) -> None:
-        (status, chunks, content_type), connection.heard = response, time.monotonic()
+        status, chunks, content_type = response
+        connection.heard = time.monotonic()
         headers = {
             **self._headers,
             "Content-Type": content_type,

@@ -44,6 +44,11 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
+def transformed_by_each(stack: Floats, points: Floats) -> Floats:
+    """A set of points for each matrix, from one set for all or from one for each."""
+    return points @ stack[:, :3, :3].transpose(0, 2, 1) + stack[:, None, :3, 3]
+
+
 def determinants(matrices: Floats) -> Floats:
     (a, b, c), (d, e, f), (g, h, i) = matrices[:, :3, :3].transpose(1, 2, 0)
     return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)

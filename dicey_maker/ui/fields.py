@@ -12,6 +12,7 @@ from ..gltf.nodes import to_blender_vector, to_gltf_vector
 from ..rules import behavior_types
 from ..rules.behavior_types import Field
 from ..rules.physics import Physics
+from ..rules.precision import as_typed
 from ..rules.refusal import Refusal
 from ..scene.edits import behaviors, physics, selection
 from ..scene.storage import type_file
@@ -63,13 +64,6 @@ def assign(context: Context, row: Row, value: Any) -> None:
     behaviors.add(selection.selected(context.view_layer), behavior, [row.name], to_all=False)
 
 
-def short(value: Any) -> Any:
-    """Seven digits, so that 0.8 does not reach the game as 0.800000012."""
-    if isinstance(value, str | int):
-        return value
-    return float(f"{value:.7g}") if isinstance(value, float) else list(map(short, value))
-
-
 def _get(index: int, kind: str) -> Any:
     with suppress(Refusal, IndexError):
         if (row := rows(bpy.context)[index]).field.kind == kind:
@@ -85,7 +79,7 @@ def _set(index: int, kind: str, value: Any) -> None:
         assign(
             bpy.context,
             rows(bpy.context)[index],
-            to_gltf_vector(short(value)) if kind == "VECTOR" else short(value),
+            to_gltf_vector(as_typed(value)) if kind == "VECTOR" else as_typed(value),
         )
 
 

@@ -157,6 +157,7 @@ def bake_for(
         while max(size) > cap:
             size = tuple((side + 1) // 2 for side in size)
     is_nearest = bool(mapping) and all(settings["interpolation"] == "Closest" for settings in nodes)
-    bake = Bake(rgb, alpha, size, slot.is_color, any(factor.is_open for factor in slot.factors))
-    bake = bake._replace(is_stored=bool(mapping and as_it_is(slot, parts, files, math.inf)))
+    is_open = any(factor.is_open for factor in slot.factors)
+    is_stored = bool(mapping and as_it_is(slot, parts, files, math.inf))
+    bake = Bake(rgb, alpha, size, slot.is_color, is_open, is_stored=is_stored)
     return bake, lambda image: Lookup(image, mapping, is_nearest)

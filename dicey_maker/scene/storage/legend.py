@@ -1,31 +1,25 @@
 """The map legend that is stored with the scene. While it has no rows, the default one holds."""
 
 from dataclasses import fields
-from typing import Any
 
 from bpy.types import Scene
 
 from ...rules import maps
 from ...rules.maps import Legend, Piece
+from ...rules.precision import as_typed
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from .settings import settings_of
 
 
-def _plain(value: Any) -> Any:
-    """Without the noise of single precision, so that storing the default legend changes no piece."""
-    if isinstance(value, str | bool):
-        return value
-    return float(f"{value:.7g}") if isinstance(value, float) else tuple(map(_plain, value))
-
-
 def of(scene: Scene) -> Legend:
+    """Its numbers are as typed, so that storing the default legend changes no piece."""
     legend: dict[str, Piece] = {}
     for row in settings_of(scene).legend:
         maps.check_character(row.character)
         if row.character in legend:
             raise Refusal(f"{quoted(row.character)} is in the legend twice. Remove one.")
-        legend[row.character] = Piece(*(_plain(getattr(row, field.name)) for field in fields(Piece)))
+        legend[row.character] = Piece(*(as_typed(getattr(row, field.name), tuple) for field in fields(Piece)))
     return legend or maps.DEFAULT_LEGEND
 
 

@@ -18,6 +18,7 @@ from ...gltf.options import SETTINGS, ExportOptions
 from ...rules import grids, maps
 from ...rules.budgets import TOTALS
 from ...rules.grids import Grid
+from ...rules.precision import as_typed
 from ...rules.refusal import Refusal
 from ..quirks import versions
 from . import changes, project
@@ -172,7 +173,7 @@ class DiceySettings(PropertyGroup):
 
     @property
     def grid(self) -> Grid:
-        return Grid(float(f"{self.map_cell:.7g}"), self.cell_shape, self.grid_origin[:])
+        return Grid(as_typed(self.map_cell), self.cell_shape, self.grid_origin[:])
 
     @property
     def budgets(self) -> dict[str, float]:

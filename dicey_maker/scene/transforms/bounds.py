@@ -15,10 +15,6 @@ from ..quirks.columns import Columns
 from .spaces import children_in
 
 
-def _placed(boxes: Floats, worlds: Floats) -> Floats:
-    return boxes @ worlds[:, :3, :3].transpose(0, 2, 1) + worlds[:, None, :3, 3]
-
-
 def corners(objects: Sequence[Object], columns: Columns, least: float = 0) -> Floats:
     """Eight corners for each object. One with no extent gets a box that reaches `least` from its origin."""
 
@@ -28,7 +24,8 @@ def corners(objects: Sequence[Object], columns: Columns, least: float = 0) -> Fl
         boxes = np.reshape(
             [own(obj) if obj.instance_collection else obj.bound_box for obj in members], (-1, 8, 3)
         )
-        points = _placed(boxes, np.reshape([obj.matrix_world for obj in members], (-1, 4, 4))).reshape(-1, 3)
+        worlds = np.reshape([obj.matrix_world for obj in members], (-1, 4, 4))
+        points = matrices.transformed_by_each(worlds, boxes).reshape(-1, 3)
         return (
             np.where(HIGH_CORNERS, points.max(axis=0), points.min(axis=0)) - collection.instance_offset
             if members
@@ -41,7 +38,7 @@ def corners(objects: Sequence[Object], columns: Columns, least: float = 0) -> Fl
     boxes = columns.read("bound_box", 24).reshape(-1, 8, 3).astype(np.float64)
     for row in (boxes[:, 0] == boxes[:, 6]).all(axis=1).nonzero()[0].tolist():
         boxes[row] = own(objects[row]) if objects[row].instance_collection else (HIGH_CORNERS * 2 - 1) * least
-    return _placed(boxes, columns.matrices("matrix_world"))
+    return matrices.transformed_by_each(columns.matrices("matrix_world"), boxes)
 
 
 def with_contents(objects: Sequence[Object], least: float) -> Floats:
@@ -55,10 +52,12 @@ def with_contents(objects: Sequence[Object], least: float) -> Floats:
     contents = [hierarchy.with_descendants(children[objects[row]], children) for row in rows]
     below, counts = list(chain.from_iterable(contents)), list(map(len, contents))
     worlds, starts = columns.matrices("matrix_world")[rows], np.cumsum([0, *counts[:-1]])
-    points = _placed(corners(below, Columns(below), least), matrices.inverses(worlds).repeat(counts, axis=0))
+    points = matrices.transformed_by_each(
+        matrices.inverses(worlds).repeat(counts, axis=0), corners(below, Columns(below), least)
+    )
     lows, highs = (
         np.minimum.reduceat(points.min(axis=1), starts),
         np.maximum.reduceat(points.max(axis=1), starts),
     )
-    boxes[rows] = _placed(np.where(HIGH_CORNERS, highs[:, None], lows[:, None]), worlds)
+    boxes[rows] = matrices.transformed_by_each(worlds, np.where(HIGH_CORNERS, highs[:, None], lows[:, None]))
     return boxes

@@ -15,12 +15,12 @@ from bpy.types import Context, Event, Operator, PropertyGroup, UILayout
 
 from ...gltf.nodes import to_blender_vector, to_gltf_vector
 from ...rules.behavior_types import KINDS, Field, Type
+from ...rules.precision import as_typed
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from ...scene.edits import behaviors
 from ...scene.storage import type_file
 from .. import polls
-from ..fields import short
 from ..reporting import Result, reports, reports_event
 
 _DEFAULT = {"name": "Default", "description": "The value that an object starts with"}
@@ -47,7 +47,10 @@ class DiceyField(PropertyGroup):
     maximum: StringProperty(name="Max", description="The greatest value; empty for none")
 
     def read(self) -> Field:
-        kind, value = self.kind, None if self.kind == "REFERENCE" else short(getattr(self, self.kind.lower()))
+        kind, value = (
+            self.kind,
+            None if self.kind == "REFERENCE" else as_typed(getattr(self, self.kind.lower())),
+        )
         if kind == "CHOICE":
             return Field(
                 kind, value or None, choices=tuple(filter(None, map(str.strip, self.choices.split(","))))

@@ -18,12 +18,12 @@ from bpy.types import Context, Event, Menu, Operator, PropertyGroup
 from ...gltf.nodes import to_blender_vector, to_gltf_vector
 from ...rules import behavior_types
 from ...rules import behaviors as rules
+from ...rules.precision import as_typed
 from ...rules.refusal import Refusal
 from ...rules.wording import quoted
 from ...scene.edits import behaviors, selection
 from ...scene.storage import type_file
 from .. import fields
-from ..fields import short
 from ..layouts import button
 from ..reporting import Result, reports, reports_event
 from .mixins import OnSelection
@@ -50,7 +50,7 @@ class DiceyParameter(PropertyGroup):
     vector: FloatVectorProperty(name="Value", description="In Blender's axes", subtype="XYZ")
 
     def read(self) -> Any:
-        value = short(getattr(self, self.type.lower()))
+        value = as_typed(getattr(self, self.type.lower()))
         return to_gltf_vector(value) if self.type == "VECTOR" else value
 
     def write(self, name: str, value: Any) -> None:

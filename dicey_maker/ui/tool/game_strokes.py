@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from bpy.types import Depsgraph, Object
 
-from ...rules import colliders, hierarchy, wires
+from ...rules import colliders, hierarchy, matrices, wires
 from ...rules.colliders import Order
 from ...rules.fitting import Shape, Soup
 from ...rules.matrices import Floats
@@ -59,9 +59,7 @@ def of_shapes(objects: Sequence[Object], depsgraph: Depsgraph) -> list[Stroke]:
     lines, room = {body: [np.empty((0, 3))] for body in COLORS}, _MOST_POINTS
     for (shape, body), indices in alike.items():
         wire, frames = _wire(shape, room // len(indices)), layout.frames[indices] @ shape.frame
-        lines[body].append(
-            (wire @ frames[:, :3, :3].transpose(0, 2, 1) + frames[:, None, :3, 3]).reshape(-1, 3)
-        )
+        lines[body].append(matrices.transformed_by_each(frames, wire).reshape(-1, 3))
         room -= len(lines[body][-1])
     return [Stroke(np.concatenate(lines[body]), color, 1.2) for body, color in COLORS.items()]
 

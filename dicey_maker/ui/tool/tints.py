@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...rules import hierarchy, wires
+from ...rules import hierarchy, matrices, wires
 from ...rules.tags import Tags
 from ...scene.quirks.columns import Columns
 from ...scene.transforms.extents import SURFACE_TYPES
@@ -45,9 +45,7 @@ def of(objects: Sequence[Object], tags_of: Mapping[Object, Tags], colors: Mappin
             if triangles.size * len(users) <= room
             else wires.solid_boxes(np.array([shown.bound_box]))
         )
-        corners.setdefault(tag, []).append(
-            (local @ stack[:, :3, :3].transpose(0, 2, 1) + stack[:, None, :3, 3]).reshape(-1, 3)
-        )
+        corners.setdefault(tag, []).append(matrices.transformed_by_each(stack, local).reshape(-1, 3))
         room -= len(corners[tag][-1])
     return [
         Solid(joined, (*colors[tag], _OPACITY))
